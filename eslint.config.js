@@ -1,0 +1,51 @@
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+/** Each layer may import only from the layers after it. */
+const layers = [
+  ["cli"],
+  ["service"],
+  ["workflows"],
+  ["report"],
+  ["evaluation", "tuning"],
+  ["models"],
+  ["ranking"],
+  ["data", "compute"],
+  ["runtime"],
+];
+
+const oneWayImports = layers.slice(1).map((folders, index) => ({
+  files: folders.map((folder) => `src/${folder}/**/*.ts`),
+  ignores: ["**/*.test.ts"],
+  rules: {
+    "no-restricted-imports": [
+      "error",
+      {
+        patterns: [
+          {
+            regex: `^(\\.\\./)+(${layers
+              .slice(0, index + 1)
+              .flat()
+              .join("|")})/`,
+            message: "Imports run one way; see docs/development.md.",
+          },
+        ],
+      },
+    ],
+  },
+}));
+
+export default typescript.config(
+  { ignores: ["dist", ".tools"] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ["assets/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["src/**/*.ts"],
+    ignores: ["**/*.test.ts", "src/testing/**"],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  oneWayImports,
+);

@@ -1,0 +1,109 @@
+/**
+ * Every customer's baskets as flat arrays of dense indices. This is all that models see of a shop.
+ * Customer u owns baskets `customerStart[u] … customerStart[u + 1])`, oldest first, and basket b owns purchases
+ * `basketStart[b] … basketStart[b + 1])`. No basket is empty, but a customer may have none.
+ */
+export interface Histories {
+  itemCount: number;
+  customerStart: Int32Array;
+  basketStart: Int32Array;
+  /** Per purchase: distinct and ascending within a basket. */
+  items: Int32Array;
+  /** Per purchase, where the source has quantities. */
+  quantities?: Float32Array;
+  /** Per basket, where the source has dates: the shop's calendar day, counted from 1970-01-01. */
+  days?: Int32Array;
+}
+
+export interface Basket {
+  /** Distinct and ascending. */
+  items: Int32Array;
+  quantities?: Float32Array;
+  day?: number;
+}
+
+/** One customer's baskets, oldest first. Either all of them have a day or none has. */
+export type History = readonly Basket[];
+
+export function customerCount(histories: Histories): number {
+  return histories.customerStart.length - 1;
+}
+
+export function basketCount(histories: Histories): number {
+  return histories.basketStart.length - 1;
+}
+
+export function historyLength(histories: Histories, customer: number): number {
+  return histories.customerStart[customer + 1] - histories.customerStart[customer];
+}
+
+/** A view of one basket; nothing is copied. */
+export function basketAt(histories: Histories, basket: number): Basket {
+  const start = histories.basketStart[basket];
+  const end = histories.basketStart[basket + 1];
+  return {
+    items: histories.items.subarray(start, end),
+    quantities: histories.quantities?.subarray(start, end),
+    day: histories.days?.[basket],
+  };
+}
+
+/** Views of a customer's baskets, or of the oldest `length` of them. */
+export function historyOf(
+  histories: Histories,
+  customer: number,
+  length = historyLength(histories, customer),
+): History {
+  const first = histories.customerStart[customer];
+  return Array.from({ length }, (_, position) => basketAt(histories, first + position));
+}
+
+/** How many of the history's baskets hold each item, in order of first purchase. */
+export function purchaseCounts(history: History): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const basket of history) for (const item of basket.items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return counts;
+}
+
+/** How many baskets of the whole shop hold each item. */
+export function itemSales(histories: Histories): Int32Array {
+  const sales = new Int32Array(histories.itemCount);
+  const { items } = histories;
+  for (let purchase = 0; purchase < items.length; purchase++) sales[items[purchase]]++;
+  return sales;
+}
+
+/** The first and last day with an order, where there are dates. */
+export function daySpan({ days }: Histories): { first: number; last: number } | undefined {
+  if (!days?.length) return undefined;
+  return { first: days.reduce((a, b) => Math.min(a, b)), last: days.reduce((a, b) => Math.max(a, b)) };
+}
+
+/** A copy in which customer u keeps only the oldest `lengths[u]` baskets. Customers and items keep their indices. */
+export function truncateHistories(histories: Histories, lengths: Int32Array): Histories {
+  const { customerStart, basketStart } = histories;
+  const customerEnds = new Int32Array(customerStart.length);
+  let purchases = 0;
+  lengths.forEach((length, customer) => {
+    customerEnds[customer + 1] = customerEnds[customer] + length;
+    purchases += basketStart[customerStart[customer] + length] - basketStart[customerStart[customer]];
+  });
+  const baskets = customerEnds[lengths.length];
+  const kept: Histories = {
+    itemCount: histories.itemCount,
+    customerStart: customerEnds,
+    basketStart: new Int32Array(baskets + 1),
+    items: new Int32Array(purchases),
+    quantities: histories.quantities && new Float32Array(purchases),
+    days: histories.days && new Int32Array(baskets),
+  };
+  lengths.forEach((length, customer) => {
+    const [from, to] = [customerStart[customer], customerEnds[customer]];
+    const [start, end, target] = [basketStart[from], basketStart[from + length], kept.basketStart[to]];
+    for (let step = 1; step <= length; step++) kept.basketStart[to + step] = target + basketStart[from + step] - start;
+    kept.items.set(histories.items.subarray(start, end), target);
+    if (histories.quantities) kept.quantities?.set(histories.quantities.subarray(start, end), target);
+    if (histories.days) kept.days?.set(histories.days.subarray(from, from + length), to);
+  });
+  return kept;
+}

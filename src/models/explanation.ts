@@ -1,0 +1,34 @@
+/** The customer has bought the item before. */
+export interface RepeatExplanation {
+  kind: "repeat";
+  /** It is in `timesBought` of their last `ofOrders` orders. */
+  timesBought: number;
+  ofOrders: number;
+  /** 1 means the newest order. */
+  ordersAgo: number;
+  /** The median number of days between its purchases, once it was bought on three days. */
+  usualGapDays?: number;
+  /** The day of its last purchase. */
+  lastDay?: number;
+}
+
+/** It often shares baskets with `item`, which the customer has bought. */
+export interface TogetherExplanation {
+  kind: "bought-together";
+  item: number;
+}
+
+/** It is new to the customer, and sells well among similar customers, lately, or overall. */
+export interface CrowdExplanation {
+  kind: "similar-customers" | "selling-now" | "best-seller";
+}
+
+/** The history's distinct items, split into those that bear on the recommended item and those that are noise. */
+export interface DenoisingExplanation {
+  kind: "denoised";
+  kept: number[];
+  dropped: number[];
+}
+
+/** Why an item is recommended, in item indices. `workflows/reasons.ts` puts it into ids and words. */
+export type Explanation = RepeatExplanation | TogetherExplanation | CrowdExplanation | DenoisingExplanation;

@@ -1,0 +1,62 @@
+import {
+  basketAt,
+  customerCount,
+  historyLength,
+  historyOf,
+  truncateHistories,
+  type Histories,
+} from "../data/histories.js";
+import { discountedGain, hitRanks, idealGain } from "../ranking/accuracy.js";
+import type { Ranker } from "../ranking/ranker.js";
+import { chunks, range } from "../runtime/arrays.js";
+import { Random } from "../runtime/random.js";
+import { QUERY_BATCH, type Predictor } from "./model.js";
+
+/** Some customers' newest baskets, set aside. Each one's target is their first basket missing from `training`. */
+export interface Holdout {
+  all: Histories;
+  training: Histories;
+  /** In random order, so that a prefix is a fair sample. */
+  customers: Int32Array;
+}
+
+/** The list length at which held-out baskets are judged. */
+export const HOLDOUT_K = 10;
+
+/** More customers than this would cost training data and time, and hardly sharpen a comparison. */
+export const MOST_HELD_OUT = 2000;
+
+/** Sets aside the last basket of a random `share` of the customers who have at least two. */
+export function holdOutLastBaskets(all: Histories, share: number, seed: number): Holdout {
+  const lengths = range(customerCount(all)).map((customer) => historyLength(all, customer));
+  const returning = new Random(seed, "holdout").shuffle(range(lengths.length).filter((u) => lengths[u] >= 2));
+  const customers = returning.slice(0, Math.min(MOST_HELD_OUT, Math.floor(share * returning.length)));
+  for (const customer of customers) lengths[customer]--;
+  return { all, training: truncateHistories(all, lengths), customers };
+}
+
+/** Each held-out customer's Recall and NDCG at {@link HOLDOUT_K}, for the first `limit` of them. */
+export function holdoutAccuracy(
+  { all, training, customers }: Holdout,
+  predictor: Predictor,
+  ranker: Ranker,
+  limit = Infinity,
+): { recall: number[]; ndcg: number[] } {
+  const recall: number[] = [];
+  const ndcg: number[] = [];
+  for (const chunk of chunks(customers.subarray(0, limit), QUERY_BATCH)) {
+    const queries = Array.from(chunk, (customer) => ({
+      history: historyOf(training, customer),
+      customer,
+      k: HOLDOUT_K,
+    }));
+    predictor.score(queries).forEach((scores, position) => {
+      const { customer, history } = queries[position];
+      const target = basketAt(all, all.customerStart[customer] + history.length).items;
+      const ranks = hitRanks(ranker.top(scores, HOLDOUT_K).items, target);
+      recall.push(ranks.length / target.length);
+      ndcg.push(discountedGain(ranks) / idealGain(Math.min(HOLDOUT_K, target.length)));
+    });
+  }
+  return { recall, ndcg };
+}

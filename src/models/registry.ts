@@ -1,0 +1,30 @@
+import { InputError } from "../runtime/errors.js";
+import { gpPop } from "./counting/gp-pop.js";
+import { personal } from "./counting/personal.js";
+import { popular } from "./counting/popular.js";
+import type { ModelDefinition } from "./model.js";
+
+const registry: ModelDefinition[] = [popular, personal, gpPop];
+
+export const DEFAULT_MODEL = "gp-pop";
+
+/** "Most often bought", which every comparison includes. */
+export const YARDSTICK = gpPop.name;
+
+export function registeredModels(): readonly ModelDefinition[] {
+  return registry;
+}
+
+export function findModel(name: string): ModelDefinition {
+  const model = registry.find((candidate) => candidate.name === name);
+  if (model) return model;
+  throw new InputError(`There is no model "${name}". Choose one of: ${registry.map((m) => m.name).join(", ")}.`);
+}
+
+/** Makes a model of one's own available by name to `train`, `evaluate`, `tune` and `loadModel` in this process. */
+export function registerModel(model: ModelDefinition): void {
+  if (registry.some(({ name }) => name === model.name)) {
+    throw new InputError(`A model named "${model.name}" is already registered. Choose another name.`);
+  }
+  registry.push(model);
+}
