@@ -2,9 +2,21 @@ import { InputError } from "../runtime/errors.js";
 import { gpPop } from "./counting/gp-pop.js";
 import { personal } from "./counting/personal.js";
 import { popular } from "./counting/popular.js";
+import { neighbourModels } from "./neighbours/index.js";
+import { learnedBaselines } from "./baselines/index.js";
+import { saferecModels } from "./saferec/index.js";
+import { cleaModels } from "./clea/index.js";
 import type { ModelDefinition } from "./model.js";
 
-const registry: ModelDefinition[] = [popular, personal, gpPop];
+const registry: ModelDefinition[] = [
+  popular,
+  personal,
+  gpPop,
+  ...neighbourModels,
+  ...learnedBaselines,
+  ...saferecModels,
+  ...cleaModels,
+];
 
 export const DEFAULT_MODEL = "gp-pop";
 

@@ -1,0 +1,3 @@
+import type { ModelDefinition } from "../model.js";
+
+export const neighbourModels: ModelDefinition[] = [];
