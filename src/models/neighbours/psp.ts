@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { customerCount, historyOf, type History } from "../../data/histories.js";
+import { defineModel } from "../model.js";
+import { largest } from "./largest.js";
+import { PatternMiner, sequenceOf, type Sequence, type Suffix } from "./patterns.js";
+import { matrixOf, transpose, zeroScores, type SparseVector } from "./sparse.js";
+
+/** Per distinct item: the share of the history's baskets that come after its first purchase. */
+function readinessOf(history: History): SparseVector {
+  const shares = new Map<number, number>();
+  history.forEach(({ items }, position) => {
+    for (const item of items) if (!shares.has(item)) shares.set(item, (history.length - 1 - position) / history.length);
+  });
+  return { items: Int32Array.from(shares.keys()), values: Float64Array.from(shares.values()) };
+}
+
+/**
+ * Personalised sequential patterns, after Yap, Li and Yu (DASFAA 2012). This is a reconstruction: the weights are ours.
+ * With Q the items of the customer's recent baskets, a history with the items H weighs |Q ∩ H|/√(|Q|·|H|) times the
+ * share of its baskets that follow its first purchase from Q. score(i) is the summed support, among the heaviest
+ * histories, of the frequent patterns that lead from the recent baskets to i.
+ */
+export const psp = defineModel({
+  name: "psp",
+  summary:
+    "PSP (a reconstruction): sequential patterns that continue the recent baskets, mined from similar histories.",
+  options: {
+    minSupport: z.number().min(0.001).max(1).default(0.05).describe("the share of the weight that a pattern needs"),
+    maxLength: z.int().min(2).max(10).default(6).describe("the most items in a pattern"),
+    maxBaskets: z.int().min(1).max(100).default(5).describe("how many recent baskets a pattern may start from"),
+    neighbours: z.int().min(1).max(10_000).default(100).describe("how many histories are mined, one's own among them"),
+    maxPrefixes: z.int().min(1).max(100_000).default(1000).describe("how many patterns of each length are continued"),
+  },
+  search: { minSupport: { values: [0.01, 0.05, 0.1, 0.2, 0.5] } },
+  load({ histories, ranker }, { maxBaskets, neighbours, ...limits }) {
+    const customers = customerCount(histories);
+    const sequences = Array.from({ length: customers }, (_, customer) => sequenceOf(historyOf(histories, customer)));
+    const byCustomer = matrixOf(customers, (customer) => readinessOf(historyOf(histories, customer)));
+    const { start, columns: buyers, values: shares } = transpose(byCustomer, histories.itemCount);
+    const scales = Float64Array.from(sequences, ({ distinct }) => 1 / Math.sqrt(distinct.length || 1));
+    // The last slot is for the history in the query, which takes the place of that customer's stored one.
+    const weights = new Float64Array(customers + 1);
+    const readiness = new Float64Array(customers);
+    const miner = new PatternMiner(histories.itemCount, limits);
+    const rest = zeroScores(ranker, histories.itemCount);
+
+    /** The weights sum to 1, so the common factor 1/√|Q| is left out. */
+    function heaviest(window: Sequence, history: History, customer?: number): Suffix[] {
+      weights.fill(0);
+      readiness.fill(0);
+      for (const item of window.distinct) {
+        for (let entry = start[item]; entry < start[item + 1]; entry++) {
+          weights[buyers[entry]]++;
+          readiness[buyers[entry]] = Math.max(readiness[buyers[entry]], shares[entry]);
+        }
+      }
+      for (let other = 0; other < customers; other++) weights[other] *= scales[other] * readiness[other];
+      if (customer !== undefined) weights[customer] = 0;
+
+      const own = sequenceOf(history);
+      const recent = new Set(window.distinct);
+      const { items, values } = readinessOf(history);
+      weights[customers] = (recent.size / Math.sqrt(items.length)) * values[items.findIndex((i) => recent.has(i))];
+
+      const kept = [...largest(weights, neighbours, 0)];
+      const total = kept.reduce((sum, other) => sum + weights[other], 0);
+      return kept.map((other) => ({ sequence: sequences[other] ?? own, weight: weights[other] / total, from: 0 }));
+    }
+
+    return {
+      score: (queries) =>
+        queries.map(({ history, customer }) => {
+          const window = sequenceOf(history.slice(-maxBaskets));
+          return { ...miner.continuations(window, heaviest(window, history, customer)), rest };
+        }),
+    };
+  },
+});
