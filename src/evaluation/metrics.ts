@@ -1,0 +1,123 @@
+import { discountedGain, hitRanks, idealGain } from "../ranking/accuracy.js";
+
+/** How one whole list compares with one basket. Ranks count from 1 and ascend. */
+export interface Judgement {
+  /** How many items the target holds, and how many of them the customer had bought before. */
+  size: number;
+  repeats: number;
+  hits: number[];
+  /** The ranks of the listed items that the customer had not bought before. */
+  novel: number[];
+}
+
+export function judge(list: readonly number[], target: Int32Array, earlier: Int32Array): Judgement {
+  const bought = new Set(earlier);
+  const novel: number[] = [];
+  list.forEach((item, position) => bought.has(item) || novel.push(position + 1));
+  const repeats = target.reduce((count, item) => count + Number(bought.has(item)), 0);
+  return { size: target.length, repeats, hits: hitRanks(list, target), novel };
+}
+
+/** The judgement of the list's first k items. */
+export function cutAt({ size, repeats, hits, novel }: Judgement, k: number): Judgement {
+  const within = (rank: number): boolean => rank <= k;
+  return { size, repeats, hits: hits.filter(within), novel: novel.filter(within) };
+}
+
+interface Metric {
+  label: string;
+  definition: string;
+  /** One customer's value for a list cut at k, or NaN where the metric does not apply to them. */
+  of(judgement: Judgement, k: number): number;
+}
+
+const newHits = ({ hits, novel }: Judgement): number => hits.filter((rank) => novel.includes(rank)).length;
+
+/** The metrics that each customer has. Results are their unweighted means. */
+export const METRICS = {
+  recall: {
+    label: "Recall",
+    definition: "hits / target size",
+    of: ({ hits, size }) => hits.length / size,
+  },
+  "recall-capped": {
+    label: "Capped recall",
+    definition: "hits / min(k, target size)",
+    of: ({ hits, size }, k) => hits.length / Math.min(k, size),
+  },
+  precision: {
+    label: "Precision",
+    definition: "hits / k",
+    of: ({ hits }, k) => hits.length / k,
+  },
+  f1: {
+    label: "F1",
+    definition: "2 hits / (k + target size), per customer",
+    of: ({ hits, size }, k) => (2 * hits.length) / (k + size),
+  },
+  ndcg: {
+    label: "NDCG",
+    definition: 'the "cut" variant: DCG / the DCG of min(k, target size) hits',
+    of: ({ hits, size }, k) => discountedGain(hits) / idealGain(Math.min(k, size)),
+  },
+  "ndcg-full": {
+    label: "NDCG (full)",
+    definition: "DCG / the DCG of the whole target",
+    of: ({ hits, size }) => discountedGain(hits) / idealGain(size),
+  },
+  "ndcg-hits": {
+    label: "NDCG (hits)",
+    definition: "DCG / the DCG of the same hits at the top; one more hit can lower it",
+    of: ({ hits }) => (hits.length === 0 ? 0 : discountedGain(hits) / idealGain(hits.length)),
+  },
+  "hit-rate": {
+    label: "Hit rate",
+    definition: "1 if the list has a hit",
+    of: ({ hits }) => Number(hits.length > 0),
+  },
+  mrr: {
+    label: "MRR",
+    definition: "1 / the rank of the first hit, or 0",
+    of: ({ hits }) => 1 / (hits[0] ?? Infinity),
+  },
+  "repeat-recall": {
+    label: "Repeat recall",
+    definition: "recall of the target's items that were bought before, over the customers who have any",
+    of: (judgement) => (judgement.hits.length - newHits(judgement)) / judgement.repeats,
+  },
+  "new-recall": {
+    label: "New recall",
+    definition: "recall of the target's items that were not bought before, over the customers who have any",
+    of: (judgement) => newHits(judgement) / (judgement.size - judgement.repeats),
+  },
+  novelty: {
+    label: "Novelty",
+    definition: "listed items that the customer has not bought before / k",
+    of: ({ novel }, k) => novel.length / k,
+  },
+} satisfies Record<string, Metric>;
+
+export type MetricName = keyof typeof METRICS;
+
+/** All metrics. Coverage belongs to the lists together, so it has no interval. */
+export const ALL_METRICS: Record<string, Omit<Metric, "of">> = {
+  ...METRICS,
+  coverage: { label: "Coverage", definition: "distinct items in all lists / items in the catalogue" },
+};
+
+/** "recall@10" → its name and cut-off. */
+export function parseMetric(key: string): { name: string; k: number } {
+  const [name, k] = key.split("@");
+  return { name, k: Number(k) };
+}
+
+/** "recall@10" → "Recall@10". */
+export function metricLabel(key: string): string {
+  const { name, k } = parseMetric(key);
+  return `${ALL_METRICS[name].label}@${k}`;
+}
+
+/** Novelty and coverage describe lists; more of them is not better. */
+export function isAccuracy(key: string): boolean {
+  return !["novelty", "coverage"].includes(parseMetric(key).name);
+}

@@ -1,0 +1,192 @@
+import { parseDay } from "../data/days.js";
+import { basketCount, customerCount, itemSales, truncateHistories, type Histories } from "../data/histories.js";
+import { range } from "../runtime/arrays.js";
+import { InputError } from "../runtime/errors.js";
+import { Random } from "../runtime/random.js";
+import { counted } from "../runtime/text.js";
+import { PROTOCOLS, SPLIT_SEED, type Plan, type ProtocolName } from "./protocols.js";
+import { applyFilter, subsetOf, type Filter } from "./subset.js";
+import { pickTargets, targetItems, type Targets } from "./targets.js";
+
+export interface SplitOptions {
+  /** The default is `time` where the orders have dates, else `last`. */
+  protocol?: ProtocolName;
+  /** `false` turns a paper's filter off. A number is the distinct items a customer needs, and the buyers an item needs. */
+  filter?: boolean | number;
+  /** Under `time`, the first held-out day, as `YYYY-MM-DD`. */
+  cutoffDate?: string;
+  /** How many items are ranked for each customer, the target's included. The default is the protocol's. */
+  candidates?: number | "all";
+  /** Judges only the items that a customer has, or has not, bought before. */
+  only?: "repeat" | "new";
+  /** Tells models the date of the basket that they predict. */
+  targetDate?: boolean;
+  /** Scores a random sample of this many customers. Training uses everyone. */
+  sample?: number;
+}
+
+/** All that a reader needs to know about how a result came about. */
+export interface SplitFacts {
+  protocol: ProtocolName;
+  /** The protocol and every departure from it, in sentences. */
+  description: string;
+  /** How many customers are scored. */
+  customers: number;
+  /** The other customers: reason → count. */
+  skipped: Record<string, number>;
+  training: { customers: number; items: number; baskets: number };
+  filter: Filter | null;
+  cutoffDate: string | null;
+  candidates: number | "all";
+  only: "repeat" | "new" | null;
+  targetDate: boolean;
+  /** Where `customers` are a sample, how many they were drawn from. */
+  sampledFrom: number | null;
+}
+
+/** Plain data, without outside ids. Customers and items are renumbered so that `training` shows nothing held out. */
+export interface Split {
+  facts: SplitFacts;
+  training: Histories;
+  /** Where the protocol prescribes validation baskets; in random order, so that a prefix is a fair sample. */
+  validation?: Targets;
+  test: Targets;
+  /** Each customer's and item's index in the source. */
+  origin: { customers: Int32Array; items: Int32Array };
+}
+
+export function splitHistories(source: Histories, options: SplitOptions = {}): Split {
+  const name = options.protocol ?? (source.days ? "time" : "last");
+  const protocol = PROTOCOLS[name];
+  if (options.cutoffDate && name !== "time") throw new InputError("--cutoff-date goes with --protocol time only.");
+  if (options.targetDate && !source.days) throw new InputError("--target-date needs dates, and the orders have none.");
+  const filter =
+    typeof options.filter === "number"
+      ? { baskets: 2, ...protocol.filter, partners: options.filter }
+      : options.filter === false
+        ? undefined
+        : protocol.filter;
+  const filtered = filter && applyFilter(source, filter);
+  const histories = filtered?.histories ?? source;
+  const plan = protocol.plan(histories, options.cutoffDate ? parseDay(options.cutoffDate, "--cutoff-date") : undefined);
+
+  const skipped: Record<string, number> = {};
+  const skip = (reason: string, count = 1): void => {
+    if (count > 0) skipped[reason] = (skipped[reason] ?? 0) + count;
+  };
+  skip("removed by the filter", customerCount(source) - customerCount(histories));
+  const { training, validation, test, origin } = carryOut(plan, histories, skip);
+
+  const { only, targetDate = false, sample = Infinity, candidates = protocol.candidates ?? "all" } = options;
+  const asked = { only, targetDate, candidates: candidates === "all" ? undefined : candidates };
+  const [validating, testing] = [validation, test].map((targets) => shuffledScorable({ ...targets, ...asked }));
+  skip(`no ${only} item in the target`, test.customers.length - testing.customers.length);
+  skip("outside the sample", testing.customers.length - sample);
+  if (testing.customers.length === 0) {
+    const reasons = Object.entries(skipped).map(([reason, count]) => `${reason}: ${count}`);
+    const wayOut = filter ? "Try --no-filter." : name === "time" ? "Try --protocol last or another --cutoff-date." : "";
+    throw new InputError(
+      `The ${name} protocol leaves no customer to score (${reasons.join("; ")}). ` +
+        (wayOut || "Evaluation needs customers who came back."),
+    );
+  }
+  const sampled = (targets: Targets): Int32Array => range(Math.min(sample, targets.customers.length));
+  const scored = sampled(testing).sort((a, b) => testing.customers[a] - testing.customers[b]);
+  const facts = {
+    protocol: name,
+    customers: scored.length,
+    skipped,
+    training: { customers: customerCount(training), items: training.itemCount, baskets: basketCount(training) },
+    filter: filter ?? null,
+    cutoffDate: plan.cutoffDate ?? null,
+    candidates,
+    only: only ?? null,
+    targetDate,
+    sampledFrom: scored.length < testing.customers.length ? testing.customers.length : null,
+  };
+  return {
+    facts: { ...facts, description: describe(plan, facts) },
+    training,
+    validation: validating.customers.length > 0 ? pickTargets(validating, sampled(validating)) : undefined,
+    test: pickTargets(testing, scored),
+    origin: {
+      customers: origin.customers.map((customer) => filtered?.customers[customer] ?? customer),
+      items: origin.items.map((item) => filtered?.items[item] ?? item),
+    },
+  };
+}
+
+/**
+ * Drops the customers who have no training basket, and numbers the items by when they can first be seen: in training,
+ * in a test history, or never.
+ */
+function carryOut(plan: Plan, histories: Histories, skip: (reason: string) => void): Required<Omit<Split, "facts">> {
+  const everyone = range(customerCount(histories));
+  const [trained, validated, tested] = [0, -1, -1].map((none) => new Int32Array(everyone.length).fill(none));
+  for (const customer of everyone) {
+    const { training, validation = -1, test = -1, skipped } = plan.roleOf(customer);
+    [trained[customer], validated[customer], tested[customer]] = [training, validation, test];
+    if (skipped) skip(skipped);
+  }
+  const visible = trained.map((length, customer) => Math.max(length, tested[customer]));
+  const [inTraining, inHistory] = [trained, visible].map((lengths) => itemSales(truncateHistories(histories, lengths)));
+  const tierOf = (item: number): number => (inTraining[item] ? 0 : inHistory[item] ? 1 : 2);
+  const items = range(histories.itemCount).sort((a, b) => tierOf(a) - tierOf(b) || a - b);
+  const [itemCount, seenItems] = [0, 1].map((tier) => items.filter((item) => tierOf(item) <= tier).length);
+
+  const customers = everyone.filter((customer) => trained[customer] > 0);
+  const all = subsetOf(histories, customers, items).histories;
+  const renumbered = (values: Int32Array): Int32Array => customers.map((customer) => values[customer]);
+  const targetsAt = (positions: Int32Array, knownItems: number): Targets => {
+    const present = range(positions.length).filter((customer) => positions[customer] >= 0);
+    return { all, customers: present, positions: present.map((customer) => positions[customer]), knownItems };
+  };
+  return {
+    training: { ...truncateHistories(all, renumbered(trained)), itemCount },
+    validation: targetsAt(renumbered(validated), itemCount),
+    test: targetsAt(renumbered(tested), seenItems),
+    origin: { customers, items },
+  };
+}
+
+function shuffledScorable(targets: Targets): Targets {
+  const shuffled = new Random(SPLIT_SEED, "sample").shuffle(range(targets.customers.length));
+  return pickTargets(targets, targets.only ? shuffled.filter((n) => targetItems(targets, n).length > 0) : shuffled);
+}
+
+function describe({ heldOut }: Plan, facts: Omit<SplitFacts, "description">): string {
+  const { filter, candidates, only, targetDate, sampledFrom } = facts;
+  const sentences = [
+    filter
+      ? `A customer needs ${counted(filter.partners, "distinct item")} and ${counted(filter.baskets, "basket")}, ` +
+        `an item ${counted(filter.partners, "buyer")}.`
+      : PROTOCOLS[facts.protocol].filter && "The paper's filter is off.",
+    heldOut,
+    candidates === "all"
+      ? "The whole catalogue is ranked."
+      : `Only ${counted(candidates, "candidate")} are ranked, the target's items among them, which raises every score.`,
+    only && `Only ${only} items are listed and counted.`,
+    targetDate && "Models are told the target's date.",
+    sampledFrom && `A random sample of ${facts.customers} of ${counted(sampledFrom, "customer")} is scored.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+/**
+ * The split that tuning scores on, whose targets are no test baskets: the protocol's validation baskets, or else the
+ * protocol applied once more to the training baskets.
+ */
+export function validationSplit(source: Histories, options: SplitOptions = {}): Split {
+  const split = splitHistories(source, options);
+  const { facts, training, validation } = split;
+  if (validation) {
+    const customers = validation.customers.length;
+    return { ...split, test: validation, facts: { ...facts, customers, skipped: {} } };
+  }
+  try {
+    return splitHistories(training, { ...options, protocol: facts.protocol, filter: false, cutoffDate: undefined });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`With the test baskets set aside, too little is left to tune on. ${error.message}`);
+  }
+}
