@@ -2,15 +2,12 @@ import { itemSales, type Histories } from "../data/histories.js";
 import { Ranker } from "../ranking/ranker.js";
 import { mean } from "../runtime/arrays.js";
 import type { Task } from "../runtime/task.js";
-import { holdOutLastBaskets, holdoutAccuracy, type Holdout } from "./holdout.js";
+import { FEWEST_HELD_OUT, holdOutLastBaskets, holdoutAccuracy, type Holdout } from "./holdout.js";
 import type { Epoch, FitContext, ModelDefinition, OptionValues, Predictor, Shop, Weights } from "./model.js";
 import { openWorld } from "./open-world.js";
 
 /** The share of customers whose last basket decides when training stops. */
 export const STOPPING_SHARE = 0.1;
-
-/** With fewer held-out baskets than this, the stopping epoch would be chosen by noise. */
-const FEWEST_FOR_STOPPING = 10;
 
 export function shopOf(histories: Histories): Shop {
   const sales = itemSales(histories);
@@ -43,7 +40,7 @@ export async function fitModel(
 
 /** The mean of Recall and NDCG on the held-out baskets, if there are enough of them to stop by. */
 export function validationOn(holdout: Holdout): FitContext["validate"] {
-  if (holdout.customers.length < FEWEST_FOR_STOPPING) return undefined;
+  if (holdout.customers.length < FEWEST_HELD_OUT) return undefined;
   const { ranker } = shopOf(holdout.training);
   return (predictor, limit) => {
     const { recall, ndcg } = holdoutAccuracy(holdout, predictor, ranker, limit);

@@ -24,7 +24,10 @@ export interface Holdout {
 export const HOLDOUT_K = 10;
 
 /** More customers than this would cost training data and time, and hardly sharpen a comparison. */
-export const MOST_HELD_OUT = 2000;
+const MOST_HELD_OUT = 2000;
+
+/** Whatever fewer customers than this say about a model is noise. */
+export const FEWEST_HELD_OUT = 10;
 
 /** Sets aside the last basket of a random `share` of the customers who have at least two. */
 export function holdOutLastBaskets(all: Histories, share: number, seed: number): Holdout {
@@ -32,6 +35,23 @@ export function holdOutLastBaskets(all: Histories, share: number, seed: number):
   const returning = new Random(seed, "holdout").shuffle(range(lengths.length).filter((u) => lengths[u] >= 2));
   const customers = returning.slice(0, Math.min(MOST_HELD_OUT, Math.floor(share * returning.length)));
   for (const customer of customers) lengths[customer]--;
+  return { all, training: truncateHistories(all, lengths), customers };
+}
+
+/**
+ * Sets aside the shop's newest days: as many as hold {@link MOST_HELD_OUT} baskets, within `share` of all baskets.
+ * The held-out customers are those with baskets on both sides of the cut.
+ */
+export function holdOutNewestDays(all: Histories, days: Int32Array, share: number, seed: number): Holdout {
+  const spared = Math.min(MOST_HELD_OUT, Math.ceil(share * days.length));
+  const cut = days.toSorted()[days.length - spared];
+  const lengths = range(customerCount(all)).map((customer) => {
+    let end = all.customerStart[customer + 1];
+    while (end > all.customerStart[customer] && days[end - 1] >= cut) end--;
+    return end - all.customerStart[customer];
+  });
+  const returning = range(lengths.length).filter((u) => lengths[u] > 0 && lengths[u] < historyLength(all, u));
+  const customers = new Random(seed, "holdout").shuffle(returning).slice(0, MOST_HELD_OUT);
   return { all, training: truncateHistories(all, lengths), customers };
 }
 

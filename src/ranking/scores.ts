@@ -12,4 +12,6 @@ export interface Scores {
   values: Float32Array | Float64Array;
   /** Scores the items outside `items`, so that a sparse model never pays for the catalogue. Without it they get −∞. */
   rest?: SharedScores;
+  /** Where the scores are probabilities: how many items the basket is expected to hold, listed or not. */
+  expectedSize?: number;
 }

@@ -1,0 +1,23 @@
+/** How long a list {@link bestBasketSize} chooses from, and so the largest automatic basket. */
+export const AUTO_DEPTH = 100;
+
+/**
+ * The length of list, at least 1, with the highest expected F1, given its items' probabilities, best first.
+ * F1 = 2·hits/(k + basket size), and a basket that holds a given item has that item and about `expectedSize` less its
+ * probability besides, so E[F1] ≈ Σ 2pᵢ/(k + 1 + expectedSize − pᵢ) over the first k items.
+ */
+export function bestBasketSize(
+  probabilities: readonly number[],
+  expectedSize = probabilities.reduce((a, b) => a + b, 0),
+): number {
+  let best = { size: 1, f1: 0 };
+  for (let size = 1; size <= probabilities.length; size++) {
+    let f1 = 0;
+    for (let rank = 0; rank < size; rank++) {
+      f1 += (2 * probabilities[rank]) / (size + 1 + expectedSize - probabilities[rank]);
+    }
+    if (f1 <= best.f1) break;
+    best = { size, f1 };
+  }
+  return best.size;
+}

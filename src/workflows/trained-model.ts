@@ -1,0 +1,57 @@
+import { customerKey } from "../data/ids.js";
+import type { Orders } from "../data/orders.js";
+import { loadPredictor, shopOf } from "../models/fit.js";
+import type { ModelDefinition, OptionValues, Predictor, Shop, Weights } from "../models/model.js";
+import { findModel } from "../models/registry.js";
+import { Catalogue } from "./catalogue.js";
+import type { Gain } from "./gain.js";
+
+/** Everything that a model file holds. */
+export interface ModelContents {
+  name: string;
+  options: OptionValues;
+  seed: number;
+  /** Every customer's whole history, the baskets held out during training included. */
+  orders: Orders;
+  weights: Weights;
+  /** Absent where the shop had too few returning customers to measure it. */
+  gain?: Gain;
+}
+
+/** A model ready for `recommend`. Its indexes are built on first use. */
+export class TrainedModel {
+  readonly definition: ModelDefinition;
+  #shop?: Shop;
+  #predictor?: Predictor;
+  #customers?: Map<string, number>;
+  #items?: Map<string, number>;
+
+  constructor(readonly contents: ModelContents) {
+    this.definition = findModel(contents.name);
+  }
+
+  get shop(): Shop {
+    return (this.#shop ??= shopOf(this.contents.orders.histories));
+  }
+
+  get predictor(): Predictor {
+    return (this.#predictor ??= loadPredictor(
+      this.definition,
+      this.shop,
+      this.contents.options,
+      this.contents.weights,
+    ));
+  }
+
+  /** The index of a customer of the training data. */
+  findCustomer(id: string): number | undefined {
+    this.#customers ??= new Map(this.contents.orders.customerIds.map((known, index) => [customerKey(known), index]));
+    return this.#customers.get(customerKey(id));
+  }
+
+  /** A fresh catalogue of the training items; adding to it does not change the model. */
+  newCatalogue(): Catalogue {
+    this.#items ??= new Map(this.contents.orders.itemIds.map((id, index) => [id, index]));
+    return new Catalogue(this.contents.orders, this.#items);
+  }
+}
