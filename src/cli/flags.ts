@@ -1,0 +1,41 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { OptionValues } from "../models/model.js";
+
+/** A parser for a flag that takes a whole number. */
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    const bounds = max === Number.MAX_SAFE_INTEGER ? `from ${min} up` : `from ${min} to ${max}`;
+    throw new InvalidArgumentError(`Give a whole number ${bounds}.`);
+  };
+}
+
+/** `--set KEY=VALUE`, repeatable; the values stay text for `resolveOptions`. */
+export function setFlag(description = "set a model option; see `basketcast models`"): Option {
+  return new Option("--set <key=value>", description).argParser((text, earlier?: OptionValues) => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+    if (!key) throw new InvalidArgumentError("Write it as KEY=VALUE, such as epochs=5.");
+    return { ...earlier, [key.trim()]: value };
+  });
+}
+
+export function seedFlag(): Option {
+  return new Option("--seed <n>", "the seed of every random choice (default: 1)").argParser(
+    wholeNumber(0, 2 ** 32 - 1),
+  );
+}
+
+/** `program.ts` applies it before the command runs. */
+export function threadsFlag(): Option {
+  return new Option("--threads <n>", "threads for the kernels (default: every core)").argParser(wholeNumber(1, 256));
+}
+
+export function jsonFlag(): Option {
+  return new Option("--json", "print the result as JSON");
+}
+
+export function listLengthFlag(): Option {
+  return new Option("-k <n|auto>", 'items per customer (default: 10); "auto" sizes each basket').argParser((text) =>
+    text === "auto" ? text : wholeNumber(1)(text),
+  );
+}

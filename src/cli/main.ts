@@ -1,0 +1,44 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { createRequire } from "node:module";
+import { InputError } from "../runtime/errors.js";
+import { addInspectCommand } from "./commands/inspect.js";
+import { addModelsCommand } from "./commands/models.js";
+import { addRecommendCommand } from "./commands/recommend.js";
+import { addTrainCommand } from "./commands/train.js";
+import { notify } from "./terminal.js";
+
+const { version, description } = createRequire(import.meta.url)("../../package.json");
+
+const program = new Command("basketcast")
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .showHelpAfterError("Add --help to see the options.");
+
+// Commands import their workflows only when they run, which keeps start-up short.
+for (const addCommand of [addInspectCommand, addTrainCommand, addRecommendCommand, addModelsCommand]) {
+  addCommand(program);
+}
+
+// A reader such as `head` has seen enough.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") process.exit(0);
+  throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof InputError) {
+    notify(`error: ${error.message}`);
+    process.exitCode = 2;
+  } else {
+    // A system error, such as a full disk, explains itself; anything else is a bug, and its stack belongs in the report.
+    const { syscall, message, stack } = error as NodeJS.ErrnoException;
+    notify(`error: ${syscall ? message : stack}`);
+    process.exitCode = 1;
+  }
+}
