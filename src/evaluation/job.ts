@@ -1,6 +1,7 @@
 import { fitModel, loadPredictor, shopOf } from "../models/fit.js";
 import { QUERY_BATCH, type Epoch, type FitContext, type OptionValues, type Shop } from "../models/model.js";
 import { findModel } from "../models/registry.js";
+import { AUTO_DEPTH, bestBasketSize } from "../ranking/basket-size.js";
 import { range } from "../runtime/arrays.js";
 import { checkpoint, type Task } from "../runtime/task.js";
 import { emptyLists, meanMetric, rankTargets, type Lists } from "./lists.js";
@@ -16,6 +17,8 @@ export interface Job {
   seed: number;
   /** How long the lists are. */
   k: number;
+  /** Also keeps the scores, which are probabilities, and sizes each basket by them. */
+  forecast?: boolean;
 }
 
 export interface JobResult {
@@ -30,8 +33,8 @@ export type JobRunner = (job: Job, task: Task) => Promise<JobResult>;
 /** Fits a model to the training baskets and makes its list for every test basket. */
 export async function runJob(split: Split, job: Job, task: Task = {}): Promise<JobResult> {
   const model = findModel(job.model);
-  const lists = emptyLists(split.test, job.k);
-  if (model.probabilities) lists.probabilities = new Float32Array(lists.items.length);
+  const lists = emptyLists(split.test, job.forecast ? Math.max(job.k, AUTO_DEPTH) : job.k);
+  if (job.forecast) lists.forecast = { probabilities: new Float32Array(lists.items.length), sizes: lists.lengths.slice() };
 
   const started = performance.now();
   const shop = shopOf(split.training);
@@ -41,10 +44,13 @@ export async function runJob(split: Split, job: Job, task: Task = {}): Promise<J
   const fitted = performance.now();
 
   let n = 0;
-  for (const { items, scores } of rankTargets(predictor, shop.ranker, split.test, lists.depth)) {
+  for (const { items, scores, expectedSize } of rankTargets(predictor, shop.ranker, split.test, lists.depth)) {
     lists.lengths[n] = items.length;
     lists.items.set(items, n * lists.depth);
-    lists.probabilities?.set(scores, n * lists.depth);
+    if (lists.forecast) {
+      lists.forecast.probabilities.set(scores, n * lists.depth);
+      lists.forecast.sizes[n] = bestBasketSize(scores.slice(0, AUTO_DEPTH), expectedSize);
+    }
     if (n++ % QUERY_BATCH === 0) await checkpoint(task, `${model.name}: scoring`, n, lists.lengths.length);
   }
   return { lists, epochs, fitSeconds: (fitted - started) / 1000, scoreSeconds: (performance.now() - fitted) / 1000 };

@@ -1,5 +1,6 @@
 import { QUERY_BATCH, type Predictor } from "../models/model.js";
 import type { Ranker, Ranking } from "../ranking/ranker.js";
+import type { Scores } from "../ranking/scores.js";
 import { chunks, range } from "../runtime/arrays.js";
 import { InputError } from "../runtime/errors.js";
 import { counted } from "../runtime/text.js";
@@ -11,8 +12,8 @@ export interface Lists {
   depth: number;
   lengths: Int32Array;
   items: Int32Array;
-  /** Beside `items`, where scores are probabilities. */
-  probabilities?: Float32Array;
+  /** Where scores are probabilities: one beside each of `items`, and each list's automatic basket size. */
+  forecast?: { probabilities: Float32Array; sizes: Int32Array };
 }
 
 /** Stands in a list for an item that cannot be a hit. */
@@ -53,10 +54,17 @@ export function meanMetric(targets: Targets, lists: Iterable<readonly number[]>,
 }
 
 /** A predictor's best k items for each target in turn. */
-export function* rankTargets(predictor: Predictor, ranker: Ranker, targets: Targets, k: number): Generator<Ranking> {
+export function* rankTargets(
+  predictor: Predictor,
+  ranker: Ranker,
+  targets: Targets,
+  k: number,
+): Generator<Ranking & Pick<Scores, "expectedSize">> {
   for (const chunk of chunks(range(targets.customers.length), QUERY_BATCH)) {
     const queries = Array.from(chunk, (n) => queryFor(targets, n, k));
     const scores = predictor.score(queries);
-    for (const [position, { allows }] of queries.entries()) yield ranker.top(scores[position], k, allows);
+    for (const [position, { allows }] of queries.entries()) {
+      yield { ...ranker.top(scores[position], k, allows), expectedSize: scores[position].expectedSize };
+    }
   }
 }

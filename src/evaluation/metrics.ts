@@ -53,7 +53,7 @@ export const METRICS = {
   f1: {
     label: "F1",
     definition: "2 hits / (k + target size), per customer",
-    of: ({ hits, size }, k) => (2 * hits.length) / (k + size),
+    of: ({ hits, size }: Pick<Judgement, "hits" | "size">, k) => (2 * hits.length) / (k + size),
   },
   ndcg: {
     label: "NDCG",

@@ -36,7 +36,7 @@ export function meanInterval(values: ArrayLike<number>): Interval {
 
 /** The paired t-test of a − b. Equal lists, and fewer than two pairs, are no evidence: t = 0 and p = 1. */
 export function pairedDifference(a: ArrayLike<number>, b: ArrayLike<number>): Difference {
-  const differences = Float64Array.from(a, (value, index) => value - b[index]);
+  const differences = new Float64Array(a.length).map((_, index) => a[index] - b[index]);
   const interval = meanInterval(differences);
   const t = interval.mean / standardError(differences);
   if (Number.isNaN(t)) return { ...interval, t: 0, p: 1 };

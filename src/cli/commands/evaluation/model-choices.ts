@@ -1,0 +1,36 @@
+import type { OptionValues } from "../../../models/model.js";
+import { resolveOptions } from "../../../models/options.js";
+import { findModel, YARDSTICK } from "../../../models/registry.js";
+import { InputError } from "../../../runtime/errors.js";
+import type { ModelChoice } from "../../../workflows/evaluation/evaluate.js";
+import type { Settings } from "../../../workflows/settings-file.js";
+
+/**
+ * Puts `--models`, `--settings` and `--set` together. A settings file adds its model. `KEY=VALUE` goes to every model
+ * with that option and `MODEL.KEY=VALUE` to one; the more particular wins, and both win over a file.
+ */
+export function modelChoices(names: string[], files: Settings[], set: OptionValues = {}): ModelChoice[] {
+  const models = [...new Set([...names, ...files.map(({ model }) => model), YARDSTICK])];
+  const given = new Map(models.map((model) => [model, {} as OptionValues]));
+  files.forEach(({ model, options }, position) => {
+    if (files.findIndex((file) => file.model === model) < position) {
+      throw new InputError(`Two --settings files are for ${model}. Give one file for each model.`);
+    }
+    given.set(model, { ...options });
+  });
+  const optionsOf = (model: string): string[] => Object.keys(findModel(model).options);
+  const isParticular = ([name]: [string, unknown]): number => Number(name.includes("."));
+  for (const [name, value] of Object.entries(set).sort((a, b) => isParticular(a) - isParticular(b))) {
+    const dot = name.lastIndexOf(".");
+    const key = name.slice(dot + 1);
+    const meant = dot < 0 ? models : models.filter((model) => model === name.slice(0, dot));
+    if (meant.length === 0) throw new InputError(`--set ${name} is for a model that is not compared. Add it to --models.`);
+    const takers = meant.filter((model) => optionsOf(model).includes(key));
+    if (takers.length === 0) {
+      const known = meant.map((model) => `${model} has ${optionsOf(model).join(", ") || "none"}`).join("; ");
+      throw new InputError(`--set ${name}: there is no option "${key}" (${known}).`);
+    }
+    for (const model of takers) given.get(model)![key] = value;
+  }
+  return models.map((model) => ({ model, options: resolveOptions(findModel(model), given.get(model)) }));
+}

@@ -1,0 +1,66 @@
+import { Option, type Command } from "commander";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { PROTOCOLS } from "../../../evaluation/protocols.js";
+import type { SplitOptions } from "../../../evaluation/split.js";
+import { checkWritable } from "../../../runtime/atomic-file.js";
+import { InputError } from "../../../runtime/errors.js";
+import { wholeNumber } from "../../flags.js";
+import { addOrdersInput, type OrdersFlags } from "../../orders-input.js";
+
+export interface SplitFlags extends OrdersFlags, SplitOptions {
+  minCount?: number;
+}
+
+/** Adds the orders, and the flags that say how they are split. */
+export function addSplitInput(command: Command): Command {
+  const protocol = new Option("--protocol <name>", "what is held out (default: time where there are dates, else last)");
+  command
+    .optionsGroup("Protocol:")
+    .addOption(protocol.choices(Object.keys(PROTOCOLS)))
+    .option("--no-filter", "keep the rare customers and items that a paper's protocol removes")
+    .addOption(
+      new Option("--min-count <n>", "filter to customers with n distinct items and items with n buyers")
+        .argParser(wholeNumber(1))
+        .conflicts("filter"),
+    )
+    .option("--cutoff-date <date>", "under time: the first held-out day, as YYYY-MM-DD")
+    .option("--candidates <n|all>", "rank the target among n items, or among all", (text) =>
+      text === "all" ? text : wholeNumber(1)(text),
+    )
+    .addOption(new Option("--only <kind>", "judge only items bought before, or only new ones").choices(["repeat", "new"]))
+    .option("--target-date", "tell models the date of the basket that they predict")
+    .option("--sample <n>", "score a random sample of n customers; training uses everyone", wholeNumber(1));
+  return addOrdersInput(command);
+}
+
+export function splitOptions(flags: SplitFlags): SplitOptions {
+  const { protocol, filter, minCount, cutoffDate, candidates, only, targetDate, sample } = flags;
+  return { protocol, filter: minCount ?? filter, cutoffDate, candidates, only, targetDate, sample };
+}
+
+export function metricFlag(): Option {
+  return new Option("--metric <name@k>", "the metric that decides (default: recall@10; f1@5 under clea)");
+}
+
+export function reportFlag(): Option {
+  return new Option("--report <file>", "write a report with plots, as one HTML file");
+}
+
+/** A parser for a flag that may be repeated. */
+export function repeatable(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** The user's cache folder, by the XDG convention. */
+export function resumeFolder(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "basketcast");
+}
+
+/** Refuses, before any long work, an output that cannot be written or would replace an input or another output. */
+export async function checkOutputs(outputs: (string | undefined)[], inputs: (string | undefined)[]): Promise<void> {
+  const [written, read] = [outputs, inputs].map((paths) => paths.filter((path) => path !== undefined));
+  const twice = written.find((path, position) => written.slice(0, position).some((other) => resolve(other) === resolve(path)));
+  if (twice) throw new InputError(`${twice} is named for two outputs. Give each its own file.`);
+  for (const path of written) await checkWritable(path, read);
+}

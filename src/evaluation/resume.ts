@@ -1,0 +1,75 @@
+import { createHash } from "node:crypto";
+import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { deserialize, serialize } from "node:v8";
+import { findModel, registeredModels } from "../models/registry.js";
+import { writeAtomically } from "../runtime/atomic-file.js";
+import type { Task } from "../runtime/task.js";
+import { runJob, type JobResult, type JobRunner } from "./job.js";
+import type { Split } from "./split.js";
+
+/** Models registered later are never kept, because nothing tells when their code has changed. */
+const BUILT_IN = new Set(registeredModels());
+
+const ABANDONED_AFTER_MS = 7 * 86_400_000;
+const KEPT_RESULT = /^[0-9a-f]{64}\.job$/;
+
+/**
+ * Gives `work` a runner of jobs on `split`. With a `folder`, each result stays there until `work` has finished, so that
+ * the same call after an interruption repeats nothing. A file is named by a hash of the program, the split and the job,
+ * so it cannot be stale, and it holds indices, never ids.
+ */
+export async function withJobs<Outcome>(
+  split: Split,
+  { resumeFolder: folder, onNotice }: Task & { resumeFolder?: string },
+  work: (run: JobRunner) => Promise<Outcome>,
+): Promise<Outcome> {
+  if (folder === undefined) return work((job, task) => runJob(split, job, task));
+  const base = createHash("sha256").update(await programDigest());
+  // Ids and the account of who was skipped change no list.
+  base.update(serialize([split.facts.protocol, split.training, split.validation, split.test]));
+  const paths: string[] = [];
+  const told = new Set<string>();
+  const tellOnce = (text: string): void => void (told.has(text) || (told.add(text) && onNotice?.(text)));
+
+  const outcome = await work(async (job, task) => {
+    if (!BUILT_IN.has(findModel(job.model))) return runJob(split, job, task);
+    const path = join(folder, `${base.copy().update(JSON.stringify(job)).digest("hex")}.job`);
+    paths.push(path);
+    const kept: JobResult | undefined = await readFile(path).then(deserialize).catch(ignore);
+    if (kept) {
+      tellOnce("Resuming an interrupted run.");
+      return kept;
+    }
+    const result = await runJob(split, job, task);
+    await mkdir(folder, { recursive: true, mode: 0o700 })
+      .then(() => writeAtomically(path, (file) => writeFile(file, serialize(result))))
+      .catch(() => tellOnce(`Cannot write to ${folder}, so an interrupted run would start again.`));
+    return result;
+  });
+  await Promise.all([...paths, ...(await abandoned(folder))].map((path) => rm(path).catch(ignore)));
+  return outcome;
+}
+
+/** Kept results only save time: one that is missing, damaged or taken by another process is no failure. */
+const ignore = (): undefined => undefined;
+
+async function abandoned(folder: string): Promise<string[]> {
+  const names = (await readdir(folder).catch(ignore)) ?? [];
+  const paths = names.filter((name) => KEPT_RESULT.test(name)).map((name) => join(folder, name));
+  const files = await Promise.all(paths.map((path) => stat(path).catch(ignore)));
+  return paths.filter((_, position) => Date.now() - (files[position]?.mtimeMs ?? 0) > ABANDONED_AFTER_MS);
+}
+
+/** Changes with every release, and with every edit in a checkout, which a version number does not. */
+async function programDigest(): Promise<Buffer> {
+  const hash = createHash("sha256").update(process.version);
+  for (const part of ["..", "../../prebuilt"]) {
+    const root = fileURLToPath(new URL(part, import.meta.url));
+    const names = (await readdir(root, { recursive: true }).catch(ignore)) ?? [];
+    const code = names.filter((name) => /\.(js|node|wasm)$/.test(name)).sort();
+    for (const bytes of await Promise.all(code.map((name) => readFile(join(root, name))))) hash.update(bytes);
+  }
+  return hash.digest();
+}

@@ -1,0 +1,52 @@
+import { YARDSTICK } from "../models/registry.js";
+import { counted } from "../runtime/text.js";
+import { bestFirst, type ModelResult, type Test } from "./comparison.js";
+import { metricLabel } from "./metrics.js";
+import { SIGNIFICANCE_LEVEL } from "./statistics.js";
+
+/** Four decimals, or a dash for a value that does not exist. */
+export const figure = (value: number): string => (Number.isFinite(value) ? value.toFixed(4) : "–");
+
+export const signed = (value: number): string => (value >= 0 ? "+" : "") + figure(value);
+
+export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
+
+export const isSignificant = ({ adjustedP }: Test): boolean => adjustedP < SIGNIFICANCE_LEVEL;
+
+/** Which model is best and whether the difference is real: one plain sentence, then the evidence. */
+export interface Verdict {
+  answer: string;
+  evidence: string;
+}
+
+export function verdictOn(results: readonly ModelResult[], metric: string, customers: number): Verdict {
+  const [best, ...others] = bestFirst(results, metric);
+  const yardstick = results.find(({ model }) => model === YARDSTICK)!;
+  const usual = `“most often bought” (${YARDSTICK})`;
+  const score = `${metricLabel(metric)} is ${figure(best.metrics[metric])}`;
+  const sample = `over ${counted(customers, "customer")}`;
+  if (others.length === 0) return { answer: `Only ${usual} was scored.`, evidence: `Its ${score} ${sample}.` };
+
+  const close = others.filter((other) => other !== yardstick && !isSignificant(other.versusBest[metric]));
+  const names = new Intl.ListFormat("en", { type: "disjunction" }).format(close.map(({ model }) => model));
+  const rest =
+    close.length > 0
+      ? ` Its lead over ${names} could be chance.`
+      : " Its lead over every other model is significant.";
+  if (best === yardstick) {
+    return { answer: `No model beats ${usual} on these orders.`, evidence: `Its ${score} ${sample}.${rest}` };
+  }
+  const test = best.versusYardstick[metric];
+  const gain = test.mean / yardstick.metrics[metric];
+  const margin = Number.isFinite(gain) ? ` by ${(100 * gain).toFixed(1)}%` : "";
+  const interval = customers > 1 ? `95% interval ${signed(test.low)} to ${signed(test.high)}, ` : "";
+  const evidence =
+    `Its ${score} against ${figure(yardstick.metrics[metric])} ${sample}: ${signed(test.mean)} ` +
+    `(${interval}adjusted ${formatP(test.adjustedP)}).`;
+  return isSignificant(test)
+    ? {
+        answer: `${best.model} is best: it beats ${usual}${margin}, which is more than chance.`,
+        evidence: evidence + (others.length > 1 ? rest : ""),
+      }
+    : { answer: `${best.model} scores highest, but its lead over ${usual} could be chance.`, evidence };
+}

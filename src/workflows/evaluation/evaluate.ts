@@ -1,0 +1,148 @@
+import { z } from "zod";
+import type { Orders } from "../../data/orders.js";
+import { bestFirst, compare, measureEntrant, type Entrant, type Measured } from "../../evaluation/comparison.js";
+import type { Evaluation } from "../../evaluation/evaluation.js";
+import { examplesOf } from "../../evaluation/examples.js";
+import type { JobRunner } from "../../evaluation/job.js";
+import type { Lists } from "../../evaluation/lists.js";
+import { ALL_METRICS } from "../../evaluation/metrics.js";
+import { PROTOCOLS } from "../../evaluation/protocols.js";
+import { withJobs } from "../../evaluation/resume.js";
+import { splitHistories, type Split, type SplitOptions } from "../../evaluation/split.js";
+import { verdictOn } from "../../evaluation/verdict.js";
+import type { OptionValues } from "../../models/model.js";
+import { resolveOptions } from "../../models/options.js";
+import { DEFAULT_MODEL, findModel, registeredModels, YARDSTICK } from "../../models/registry.js";
+import { InputError } from "../../runtime/errors.js";
+import type { Task } from "../../runtime/task.js";
+import { optionValuesSchema } from "../settings-file.js";
+import { checkOptions, decidingMetric, positive, runShape, splitShape } from "./options.js";
+import { indexLists, splitIds, type OutsideLists } from "./outside-lists.js";
+
+export interface ModelChoice {
+  model: string;
+  options?: OptionValues;
+  /** Its name in the results, so that one model can enter with several settings. */
+  label?: string;
+}
+
+export interface RunOptions extends SplitOptions, Task {
+  /** The seed of training. The split never depends on it. */
+  seed?: number;
+  /** The metric that decides, such as "ndcg@10". The default is the protocol's. */
+  metric?: string;
+  /** Where finished work is kept until the call ends, so that an interrupted call can be repeated cheaply. */
+  resumeFolder?: string;
+}
+
+export interface EvaluateOptions extends RunOptions {
+  /** The default is a quick set. `gp-pop` is always added. */
+  models?: readonly (string | ModelChoice)[];
+  /** Lists made elsewhere, to be scored beside the models. */
+  lists?: readonly OutsideLists[];
+  /** The list lengths to measure. The default is the protocol's. */
+  k?: readonly number[];
+  /** Trains each model this many times, with seeds from `seed` up, and averages each customer's results. */
+  seeds?: number;
+}
+
+const choice = z.strictObject({ model: z.string(), options: optionValuesSchema.optional(), label: z.string().optional() });
+const shape = {
+  ...splitShape,
+  ...runShape,
+  models: z.array(z.union([z.string(), choice])),
+  lists: z.array(z.strictObject({ name: z.string().min(1), lists: z.instanceof(Map) })),
+  k: z.array(positive).min(1).max(100),
+  seeds: positive.max(1000),
+};
+
+export function quickSet(): string[] {
+  const names = new Set(["popular", YARDSTICK, "tifu-knn", DEFAULT_MODEL]);
+  return [...names].filter((name) => registeredModels().some((model) => model.name === name));
+}
+
+/**
+ * Trains models on one split of the orders, and compares their lists with the baskets held out.
+ * @example
+ * const { verdict, results } = await evaluate(orders, { models: ["cadence", "saferec"], k: [10, 100] });
+ */
+export async function evaluate(orders: Orders, options: EvaluateOptions = {}): Promise<Evaluation> {
+  checkOptions("evaluate", shape, options);
+  const outside = options.lists ?? [];
+  const choices = withYardstick(options.models ?? (outside.length > 0 ? [] : quickSet()));
+  const names = [...outside.map(({ name }) => name), ...choices.map(({ label }) => label)];
+  const twice = names.find((name, position) => names.indexOf(name) !== position);
+  if (twice) throw new InputError(`"${twice}" is in the comparison twice. Give each entry its own name.`);
+
+  const split = splitHistories(orders.histories, options);
+  const asked = options.k ?? PROTOCOLS[split.facts.protocol].k;
+  const metric = decidingMetric(options.metric, split.facts.protocol, asked[0]);
+  const cutoffs = [...new Set([...asked, metric.k])];
+  const k = Math.max(...cutoffs);
+  const seeds = Array.from({ length: options.seeds ?? 1 }, (_, later) => (options.seed ?? 1) + later);
+
+  const measured: Measured[] = [];
+  const firstLists: Lists[] = [];
+  const enter = (entrant: Entrant): void => {
+    measured.push(measureEntrant(split.test, entrant, cutoffs));
+    firstLists.push(entrant.lists[0]);
+  };
+  for (const given of outside) {
+    enter({ model: given.name, options: null, lists: [indexLists(orders, split, given, k, options)], runs: [] });
+  }
+  await withJobs(split, options, async (run) => {
+    for (const entry of choices) enter(await runSeeds(run, split, { ...entry, seeds, k }, options));
+  });
+
+  const results = compare(measured);
+  const best = results.indexOf(bestFirst(results, metric.key)[0]);
+  const { customerIds } = splitIds(orders, split);
+  const nameOf = (item: number): string => {
+    const index = split.origin.items[item];
+    return orders.itemNames[index] || (orders.itemIds[index] ?? "(not in the training data)");
+  };
+  const cases = { lists: firstLists[best], k: metric.k, scores: measured[best].perCustomer[metric.key] };
+  return {
+    ...split.facts,
+    verdict: verdictOn(results, metric.key, split.facts.customers),
+    metric: metric.key,
+    best: results[best].model,
+    k: cutoffs,
+    seeds,
+    results,
+    definitions: Object.fromEntries(Object.entries(ALL_METRICS).map(([name, { definition }]) => [name, definition])),
+    details: {
+      customerIds: Array.from(split.test.customers, (customer) => customerIds[customer]),
+      perCustomer: measured.map(({ perCustomer }) => perCustomer),
+      examples: examplesOf(split.test, cases, nameOf),
+    },
+  };
+}
+
+/** Checks every model's options before any is trained. */
+function withYardstick(models: readonly (string | ModelChoice)[]): Required<ModelChoice>[] {
+  const choices = models
+    .map((entry) => (typeof entry === "string" ? { model: entry } : entry))
+    .map(({ model, options, label = model }) => ({ model, label, options: resolveOptions(findModel(model), options) }));
+  const present = choices.some(({ model, label }) => model === YARDSTICK && label === YARDSTICK);
+  return present ? choices : [...choices, ...withYardstick([YARDSTICK])];
+}
+
+async function runSeeds(
+  run: JobRunner,
+  split: Split,
+  { model, options, label, seeds, k }: Required<ModelChoice> & { seeds: number[]; k: number },
+  { signal, onProgress, onNotice }: Task,
+): Promise<Entrant> {
+  const { fit, probabilities } = findModel(model);
+  // Sampled candidates always hold the target, so their hit rates are not the probabilities of anything.
+  const forecast = probabilities && !split.test.candidates;
+  const entrant: Entrant = { model: label, options, lists: [], runs: [] };
+  // A model without training has nothing that a seed could change.
+  for (const seed of fit ? seeds : seeds.slice(0, 1)) {
+    const { lists, ...rest } = await run({ model, options, seed, k, forecast }, { signal, onProgress, onNotice });
+    entrant.lists.push(lists);
+    entrant.runs.push({ seed, ...rest });
+  }
+  return entrant;
+}
