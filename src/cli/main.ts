@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { createRequire } from "node:module";
 import { InputError } from "../runtime/errors.js";
+import { addEvaluationCommands } from "./commands/evaluation/index.js";
 import { addInspectCommand } from "./commands/inspect.js";
 import { addModelsCommand } from "./commands/models.js";
 import { addRecommendCommand } from "./commands/recommend.js";
@@ -17,7 +18,7 @@ const program = new Command("basketcast")
   .showHelpAfterError("Add --help to see the options.");
 
 // Commands import their workflows only when they run, which keeps start-up short.
-for (const addCommand of [addInspectCommand, addTrainCommand, addRecommendCommand, addModelsCommand]) {
+for (const addCommand of [addInspectCommand, addTrainCommand, addRecommendCommand, addEvaluationCommands, addModelsCommand]) {
   addCommand(program);
 }
 

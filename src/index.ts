@@ -1,0 +1,37 @@
+export type { Basket, Histories, History } from "./data/histories.js";
+export type { Orders } from "./data/orders.js";
+export { readOrders, type ReadOptions } from "./data/read/read-orders.js";
+export { orderRecords, ordersFrom, type OrderRecord } from "./data/records.js";
+export { simulateShop, type Simulation } from "./data/simulate/shop.js";
+export {
+  defineModel,
+  type Epoch,
+  type FitContext,
+  type ModelDefinition,
+  type OptionValues,
+  type Predictor,
+  type Query,
+  type Shop,
+  type Weights,
+} from "./models/model.js";
+export { registerModel } from "./models/registry.js";
+export type { Scores } from "./ranking/scores.js";
+export { InputError } from "./runtime/errors.js";
+export type { Progress, Task } from "./runtime/task.js";
+export * from "./workflows/evaluation/index.js";
+export { describeGain, type Gain } from "./workflows/gain.js";
+export { inspect } from "./workflows/inspect.js";
+export type { Recommendation, RecommendedBasket } from "./workflows/lists.js";
+export { loadModel, saveModel } from "./workflows/model-file/model-file.js";
+export { models, type ModelDescription } from "./workflows/models.js";
+export type { ReasonDetails } from "./workflows/reasons.js";
+export {
+  recommend,
+  recommendAll,
+  type CustomerBasket,
+  type PastOrder,
+  type RecommendOptions,
+  type Shopper,
+} from "./workflows/recommend.js";
+export { train, type Training, type TrainOptions } from "./workflows/train.js";
+export type { TrainedModel } from "./workflows/trained-model.js";
