@@ -1,0 +1,97 @@
+// The little that differs between operating systems and processors.
+#pragma once
+#include "../interface.h"
+
+#if defined(_WIN32)
+#include <windows.h>
+
+struct Thread {
+  HANDLE handle;
+  template <class Worker>
+  bool start(Worker* worker) {
+    auto enter = [](void* self) -> DWORD { return static_cast<Worker*>(self)->work(), 0; };
+    return (handle = CreateThread(nullptr, 0, enter, worker, 0, nullptr));
+  }
+  void join() { WaitForSingleObject(handle, INFINITE), CloseHandle(handle); }
+  static void yield() { SwitchToThread(); }
+};
+
+struct Monitor {
+  SRWLOCK mutex = SRWLOCK_INIT;
+  CONDITION_VARIABLE condition = CONDITION_VARIABLE_INIT;
+  void lock() { AcquireSRWLockExclusive(&mutex); }
+  void unlock() { ReleaseSRWLockExclusive(&mutex); }
+  void wait() { SleepConditionVariableSRW(&condition, &mutex, INFINITE, 0); }
+  void wakeAll() { WakeAllConditionVariable(&condition); }
+};
+#else
+#include <pthread.h>
+#include <sched.h>
+
+struct Thread {
+  pthread_t handle;
+  template <class Worker>
+  bool start(Worker* worker) {
+    auto enter = [](void* self) -> void* { return static_cast<Worker*>(self)->work(), nullptr; };
+    return pthread_create(&handle, nullptr, enter, worker) == 0;
+  }
+  void join() { pthread_join(handle, nullptr); }
+  static void yield() { sched_yield(); }
+};
+
+struct Monitor {
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+  void lock() { pthread_mutex_lock(&mutex); }
+  void unlock() { pthread_mutex_unlock(&mutex); }
+  void wait() { pthread_cond_wait(&condition, &mutex); }
+  void wakeAll() { pthread_cond_broadcast(&condition); }
+};
+#endif
+
+struct InstructionSet {
+  const char* name;
+  const Kernel* kernels;
+  bool (*supported)();
+};
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+
+// Whether the processor has AVX2, FMA and `features`, and the operating system saves `registers`.
+inline bool hasFeatures(unsigned features, unsigned registers) {
+  constexpr unsigned BASIC = bit_OSXSAVE | bit_AVX | bit_FMA;
+  unsigned a, b, c, d;
+  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & BASIC) != BASIC) return false;
+  asm volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+  if ((a & registers) != registers) return false;
+  features |= bit_AVX2 | bit_BMI | bit_BMI2;
+  return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & features) == features;
+}
+
+// Best first.
+constexpr InstructionSet INSTRUCTION_SETS[] = {
+    {"avx512", kernels_avx512, [] { return hasFeatures(bit_AVX512F | bit_AVX512DQ | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL, 0xe6); }},
+    {"avx2", kernels_avx2, [] { return hasFeatures(0, 0x06); }},
+    {"sse2", kernels_sse2, [] { return true; }},
+};
+
+constexpr uint64_t FLUSH_DENORMALS = 0x8040;
+inline uint64_t floatMode() { return __builtin_ia32_stmxcsr(); }
+inline void setFloatMode(uint64_t mode) { __builtin_ia32_ldmxcsr(mode); }
+inline void relax() { __builtin_ia32_pause(); }
+#else
+constexpr InstructionSet INSTRUCTION_SETS[] = {{"neon", kernels_neon, [] { return true; }}};
+
+constexpr uint64_t FLUSH_DENORMALS = 1 << 24;
+inline uint64_t floatMode() { return __builtin_arm_rsr64("fpcr"); }
+inline void setFloatMode(uint64_t mode) { __builtin_arm_wsr64("fpcr", mode); }
+inline void relax() { asm volatile("isb"); }
+#endif
+
+// Denormal numbers count as zero on this thread while it lives. They are many times slower, and JavaScript needs them.
+struct WithoutDenormals {
+  const uint64_t before = floatMode();
+  WithoutDenormals() { setFloatMode(before | FLUSH_DENORMALS); }
+  ~WithoutDenormals() { setFloatMode(before); }
+};

@@ -1,0 +1,20 @@
+// All kernels, for the instruction set that this file is compiled for. src/compute/backends/kernels.ts says what each
+// one computes. Everything but the list is private to this file, so the builds for different sets cannot mix.
+#include "kernels/elementwise.h"
+#include "kernels/matmul.h"
+#include "kernels/normalization.h"
+#include "kernels/recurrent.h"
+#include "kernels/sparse.h"
+
+#define KERNEL(name) \
+  {#name, [](Team& team, Argument* arguments, int count) { return bind(name, team, Reader(arguments, count)); }}
+
+extern "C" const Kernel KERNEL_LIST[] = {
+    KERNEL(matmul),      KERNEL(unary),       KERNEL(unaryGradient),
+    KERNEL(binary),      KERNEL(dropout),     KERNEL(copyColumns),
+    KERNEL(transposed),  KERNEL(adam),        KERNEL(gather),
+    KERNEL(scatter),     KERNEL(pairDots),    KERNEL(softmax),
+    KERNEL(softmaxGradient), KERNEL(standardize), KERNEL(standardizeGradient),
+    KERNEL(gru),         KERNEL(gruGradient), KERNEL(lstm),
+    KERNEL(lstmGradient), {},
+};

@@ -1,0 +1,179 @@
+// The matrix product. A panel of B is packed into the first-level cache, and tiles of C are summed in registers.
+#pragma once
+#include "arguments.h"
+#include "parallel.h"
+
+namespace {
+
+constexpr int PANEL_VECTORS = REGISTERS / 8, PANEL = PANEL_VECTORS * LANES;
+constexpr int DEPTH = 128;          // of a panel
+constexpr int BLOCK_ROWS = 288;     // of C, in one task
+constexpr int BLOCK_COLUMNS = 256;  // of C, in one task
+constexpr int PACKED_ROWS = 96;     // of C, in one task that packs A
+
+// A matrix, or its transpose.
+struct Strided {
+  const float* data;
+  Size rowStep, columnStep;
+  Strided from(Size row, Size column) const { return {data + row * rowStep + column * columnStep, rowStep, columnStep}; }
+  Strided transposed() const { return {data, columnStep, rowStep}; }
+};
+
+// c[rows, columns] = start + a[rows, depth]·b[depth, columns]. A null `start` is zero; a step of 0 repeats its row.
+struct Product {
+  float* c;
+  Size cStep;
+  const float* start;
+  Size startStep;
+  Strided a, b;
+  Size rows, columns, depth;
+
+  Product block(Size row, Size column, Size mostRows, Size mostColumns) const {
+    return {c + row * cStep + column, cStep, start ? start + row * startStep + column : nullptr, startStep,
+            a.from(row, 0), b.from(0, column),
+            smaller(mostRows, rows - row), smaller(mostColumns, columns - column), depth};
+  }
+
+  Product layer(Size from, Size mostDepth) const {
+    return {c, cStep, from ? c : start, from ? cStep : startStep, a.from(0, from), b.from(from, 0),
+            rows, columns, smaller(mostDepth, depth - from)};
+  }
+};
+
+// Copies a matrix that is contiguous in either direction into rows of `step` floats, zero up to a whole vector.
+void pack(float* to, Size step, Strided from, Size rows, Size columns) {
+  if (from.columnStep == 1) {
+    for (Size row = 0; row < rows; row++) {
+      const float* source = from.from(row, 0).data;
+      forVectors(0, columns, [&](Size i, int lanes) INLINED { store(to + row * step + i, load(source + i, lanes)); });
+    }
+    return;
+  }
+  forVectors(0, columns, [&](Size column, int width) INLINED {
+    forVectors(0, rows, [&](Size row, int height) INLINED {
+      Vector square[LANES];
+#pragma unroll
+      for (int i = 0; i < LANES; i++) square[i] = i < width ? load(from.from(row, column + i).data, height) : 0;
+      transpose(square);
+#pragma unroll
+      for (int i = 0; i < LANES; i++) if (i < height) store(to + (row + i) * step + column, square[i]);
+    });
+  });
+}
+
+// ROWS × VECTORS sums, from `row` down. p.b is a packed panel.
+template <int ROWS, int VECTORS>
+INLINE void multiplyTile(const Product& p, Size row) {
+  const int lastLanes = p.columns - (VECTORS - 1) * LANES;
+  Vector sums[ROWS][VECTORS];
+#pragma unroll
+  for (int r = 0; r < ROWS; r++) {
+#pragma unroll
+    for (int v = 0; v < VECTORS; v++) {
+      sums[r][v] = p.start ? load(p.start + (row + r) * p.startStep + v * LANES, v + 1 < VECTORS ? LANES : lastLanes) : 0;
+      __builtin_prefetch(p.c + (row + r) * p.cStep + v * LANES, 1);
+    }
+  }
+  const float *a = p.a.from(row, 0).data, *b = p.b.data;
+  for (Size k = 0; k < p.depth; k++, a += p.a.columnStep, b += PANEL) {
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+#pragma unroll
+      for (int v = 0; v < VECTORS; v++) sums[r][v] += a[r * p.a.rowStep] * load(b + v * LANES);
+    }
+  }
+#pragma unroll
+  for (int r = 0; r < ROWS; r++) {
+#pragma unroll
+    for (int v = 0; v < VECTORS; v++) {
+      store(p.c + (row + r) * p.cStep + v * LANES, sums[r][v], v + 1 < VECTORS ? LANES : lastLanes);
+    }
+  }
+}
+
+template <int VECTORS = PANEL_VECTORS>
+__attribute__((noinline)) void multiplyPanel(const Product& product) {
+  if constexpr (VECTORS > 1) {
+    if (product.columns <= (VECTORS - 1) * LANES) return multiplyPanel<VECTORS - 1>(product);
+  }
+  constexpr int ROWS = VECTORS == 1 ? 8 : 6;
+  const Product p = product;
+  Size row = 0;
+  for (; row + ROWS <= p.rows; row += ROWS) multiplyTile<ROWS, VECTORS>(p, row);
+  for (; row + 2 <= p.rows; row += 2) multiplyTile<2, VECTORS>(p, row);
+  if (row < p.rows) multiplyTile<1, VECTORS>(p, row);
+}
+
+// The rows of a long transposed A lie on different pages, so a block of it is gathered first.
+bool packsA(const Product& p) { return p.a.columnStep > 512; }
+
+void multiplyBlock(const Product& block) {
+  alignas(64) float packedB[DEPTH * PANEL], packedA[DEPTH * PACKED_ROWS];
+  for (Size k = 0; k == 0 || k < block.depth; k += DEPTH) {
+    Product layer = block.layer(k, DEPTH);
+    if (packsA(layer)) {
+      pack(packedA, PACKED_ROWS, layer.a.transposed(), layer.depth, layer.rows);
+      layer.a = {packedA, 1, PACKED_ROWS};
+    }
+    for (Size column = 0; column < block.columns; column += PANEL) {
+      Product panel = layer.block(0, column, layer.rows, PANEL);
+      pack(packedB, PANEL, panel.b, panel.depth, panel.columns);
+      panel.b = {packedB, PANEL, 1};
+      multiplyPanel(panel);
+    }
+  }
+}
+
+// A small C with a long sum, such as a weight's gradient, is summed in parts that depend only on the shape.
+Size partsOfSum(const Product& p) {
+  Size parts = smaller(smaller(p.depth / (4 * DEPTH), SCRATCH_FLOATS / (p.rows * p.columns)), 16);
+  return parts < 2 ? 1 : parts & ~1;
+}
+
+void multiply(Team& team, const Product& p) {
+  const Size size = p.rows * p.columns, parts = partsOfSum(p), partDepth = divideUp(p.depth, parts);
+  const Size work = larger(p.rows, 8) * p.columns * p.depth / (32 * TASK_FLOATS);
+  const Size columnBlocks = divideUp(p.columns, BLOCK_COLUMNS);
+  Size rowBlocks = divideUp(p.rows, packsA(p) ? PACKED_ROWS : BLOCK_ROWS);
+  rowBlocks = larger(rowBlocks, smaller(work, team.threads) / (columnBlocks * parts));
+  const Size blockRows = divideUp(divideUp(p.rows, rowBlocks), 24) * 24;
+  const Size blocks = divideUp(p.rows, blockRows) * columnBlocks;
+
+  parallelRows(team, blocks * parts, work * TASK_FLOATS, [&](Size task) {
+    Size part = task / blocks, block = task % blocks;
+    Product share = p.layer(part * partDepth, partDepth);
+    if (part > 0) share.c = team.scratch + (part - 1) * size, share.start = nullptr;
+    multiplyBlock(share.block(block / columnBlocks * blockRows, block % columnBlocks * BLOCK_COLUMNS, blockRows, BLOCK_COLUMNS));
+  });
+  if (parts == 1) return;
+  parallelVectors(team, size, [=, scratch = team.scratch](Size i, int lanes) INLINED {
+    Vector sum = load(p.c + i, lanes);
+    for (Size part = 1; part < parts; part++) sum += load(scratch + (part - 1) * size + i, lanes);
+    store(p.c + i, sum, lanes);
+  });
+}
+
+Error matmul(Team& team, Out c, In a, bool transposeA, In b, bool transposeB, In start) {
+  const Size depth = transposeA ? a.rows : a.columns;
+  REQUIRE(transposeA ? a.is(depth, c.rows) : a.is(c.rows, depth));
+  REQUIRE(transposeB ? b.is(c.columns, depth) : b.is(depth, c.columns));
+  REQUIRE(start.size() == 0 || start.is(1, c.columns) || sameShape(start, c));
+  if (c.size() == 0) return nullptr;
+  auto strided = [](In x, bool transposed) { return transposed ? Strided{x.data, 1, x.columns} : Strided{x.data, x.columns, 1}; };
+  Product p = {c.data, c.columns, start.size() ? start.data : nullptr, start.rows == 1 ? 0 : c.columns,
+               strided(a, transposeA), strided(b, transposeB), c.rows, c.columns, depth};
+
+  // A single column would fill one lane of each vector: take dot products, or compute it as a row.
+  if (c.columns == 1 && !transposeA) {
+    parallelRows(team, c.rows, a.size(), [=](Size row) {
+      c.data[row] = (p.start ? p.start[row * p.startStep] : 0) + dot(a[row], b.data, depth);
+    });
+  } else if (c.columns == 1 && (!p.start || p.startStep)) {
+    multiply(team, {c.data, c.rows, p.start, 0, {b.data, depth, 1}, p.a.transposed(), 1, c.rows, depth});
+  } else {
+    multiply(team, p);
+  }
+  return nullptr;
+}
+
+}  // namespace

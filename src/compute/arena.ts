@@ -1,0 +1,32 @@
+import type { Backend, Floats } from "./backends/kernels.js";
+
+const SMALLEST_CHUNK = 2 ** 22;
+
+/** Floats in a cache line. */
+const ALIGNMENT = 16;
+
+/** Hands out memory from a few large arrays and takes it back wholesale, so that a training step allocates none. */
+export class Arena {
+  private readonly chunks: Floats[] = [];
+  private used: number[] = [];
+
+  constructor(readonly backend: Backend) {}
+
+  /** The contents are arbitrary. */
+  take(length: number): Floats {
+    let index = this.chunks.findIndex((chunk, position) => (this.used[position] ?? 0) + length <= chunk.length);
+    if (index < 0) {
+      // Room for larger batches to come: pages that are never touched cost no memory.
+      index = this.chunks.push(this.backend.allocate(Math.max(SMALLEST_CHUNK, Math.min(2 * length, 2 ** 31)))) - 1;
+    }
+    const begin = this.used[index] ?? 0;
+    this.used[index] = begin + Math.ceil(length / ALIGNMENT) * ALIGNMENT;
+    return this.chunks[index].subarray(begin, begin + length);
+  }
+
+  /** Returns a function that takes back all that is handed out from now on. */
+  mark(): () => void {
+    const used = [...this.used];
+    return () => (this.used = used);
+  }
+}

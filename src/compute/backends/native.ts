@@ -1,0 +1,34 @@
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { compiledKernels, prebuilt, type Backend } from "./kernels.js";
+
+/** See native/hosts/addon.cpp. */
+interface Addon {
+  /** The instruction sets that this processor has, best first. */
+  kernels: Record<string, Parameters<typeof compiledKernels>[0]>;
+  setThreads(count: number): void;
+  misalignment(array: Float32Array): number;
+}
+
+const CACHE_LINE = 64;
+
+/** One backend per instruction set, best first; none where no addon loads on this platform. */
+export function nativeBackends(): Backend[] {
+  let addon: Addon;
+  try {
+    addon = createRequire(import.meta.url)(fileURLToPath(prebuilt(`${process.platform}-${process.arch}.node`)));
+  } catch {
+    return [];
+  }
+  const allocate = (length: number): Float32Array => {
+    const padded = new Float32Array(length + CACHE_LINE / 4);
+    const skipped = (CACHE_LINE - addon.misalignment(padded)) / 4;
+    return padded.subarray(skipped, skipped + length);
+  };
+  return Object.entries(addon.kernels).map(([instructionSet, functions]) => ({
+    name: `native-${instructionSet}`,
+    kernels: compiledKernels(functions),
+    allocate,
+    setThreads: addon.setThreads,
+  }));
+}
