@@ -1,5 +1,5 @@
 /** The positions, ascending, of the `k` largest values above `floor`. Ties go to the lower position. */
-export function largest(values: ArrayLike<number>, k: number, floor: number): Int32Array {
+export function largest(values: Float64Array, k: number, floor: number): Int32Array {
   if (k === 0) return new Int32Array();
   const pool = new Int32Array(Math.min(4 * k, values.length));
   const scratch = new Float64Array(pool.length);
@@ -17,7 +17,7 @@ export function largest(values: ArrayLike<number>, k: number, floor: number): In
 }
 
 /** Moves the best `k` of the pool's first `size` positions to its front, in order, and returns the least value kept. */
-function keepBest(values: ArrayLike<number>, pool: Int32Array, size: number, k: number, scratch: Float64Array): number {
+function keepBest(values: Float64Array, pool: Int32Array, size: number, k: number, scratch: Float64Array): number {
   for (let slot = 0; slot < size; slot++) scratch[slot] = values[pool[slot]];
   const least = select(scratch, size, k - 1);
   let ties = 0;

@@ -1,50 +1,24 @@
-import type { History } from "../../data/histories.js";
 import { largest } from "./largest.js";
 import { SparseSum, type SparseVector } from "./sparse.js";
 
-/** A history laid out for pattern mining. Positions count purchases, oldest first. */
+/** Basket t is `items[basketStart[t] … basketStart[t + 1])`. */
 export interface Sequence {
-  items: number[];
-  /** Per position: where the next basket starts. */
-  basketEnd: number[];
-  /** The distinct items, the most recently bought first. */
-  distinct: number[];
-  /** Per position, and for the end: how many of `distinct` are bought from there on. */
-  distinctFrom: number[];
-}
-
-export function sequenceOf(history: History): Sequence {
-  const items: number[] = [];
-  const basketEnd: number[] = [];
-  for (const basket of history) {
-    const end = items.length + basket.items.length;
-    for (const item of basket.items) {
-      items.push(item);
-      basketEnd.push(end);
-    }
-  }
-  const seen = new Set<number>();
-  const counts = items.toReversed().map((item) => seen.add(item).size);
-  return { items, basketEnd, distinct: [...seen], distinctFrom: [...counts.reverse(), 0] };
-}
-
-/** What is left of a sequence after the earliest match of a prefix. */
-export interface Suffix {
-  sequence: Sequence;
+  items: Int32Array;
+  basketStart: Int32Array;
   weight: number;
-  from: number;
 }
 
-/** The start of a pattern, known only by what it leaves of the window and of the sequences that contain it. */
+/** The start of a pattern, known by the positions at which the window and the sequences go on after its first match. */
 interface Prefix {
   windowFrom: number;
-  suffixes: Suffix[];
+  suffixes: number[];
 }
 
-export interface MiningLimits {
-  minSupport: number;
-  maxLength: number;
-  maxPrefixes: number;
+/** Prefixes one item longer than their parents, before the best are chosen. */
+interface Candidates {
+  parents: Prefix[];
+  items: number[];
+  supports: number[];
 }
 
 /**
@@ -54,63 +28,136 @@ export interface MiningLimits {
 export class PatternMiner {
   private readonly supports: SparseSum;
   private readonly totals: SparseSum;
+  private readonly lastPosition: Int32Array;
+
+  // One query's sequences, end to end, with one entry per purchase.
+  private size = 0;
+  private readonly items: number[] = [];
+  private readonly basketEnd: number[] = [];
+  private readonly sequenceEnd: number[] = [];
+  /** The sequence's weight at the last purchase of each item, else 0, so that a suffix counts an item once. */
+  private readonly votes: number[] = [];
+  private readonly weights: number[] = [];
 
   constructor(
     itemCount: number,
-    private readonly limits: MiningLimits,
+    private readonly limits: { minSupport: number; maxLength: number; maxPrefixes: number },
   ) {
     this.supports = new SparseSum(itemCount);
     this.totals = new SparseSum(itemCount);
+    this.lastPosition = new Int32Array(itemCount);
   }
 
   /** Per item: the summed support of the frequent patterns that end in it and whose other items are in `window`. */
-  continuations(window: Sequence, sequences: Suffix[]): SparseVector {
-    const { minSupport, maxLength, maxPrefixes } = this.limits;
-    const { sums, touched } = this.supports;
-    const windowItems = window.distinct.toSorted((a, b) => a - b);
-    const lastPositions = windowItems.map((item) => window.items.lastIndexOf(item));
-    let prefixes: Prefix[] = [{ windowFrom: 0, suffixes: sequences }];
+  continuations(window: Sequence, sequences: Sequence[]): SparseVector {
+    const { maxLength, maxPrefixes } = this.limits;
+    const { root, windowEnd } = this.layOut(window, sequences);
+    // Per position: the window's distinct items from there on, ascending, so that ties among prefixes go by item order.
+    const windowItems: Int32Array[] = [];
+    let prefixes = [root];
     for (let length = 1; length <= maxLength; length++) {
-      const longer = { parents: [] as Prefix[], items: [] as number[], supports: [] as number[] };
+      const longer: Candidates = { parents: [], items: [], supports: [] };
       for (const prefix of prefixes) {
-        this.countItems(prefix.suffixes);
-        for (let slot = 0; length > 1 && slot < this.supports.count; slot++) {
-          if (sums[touched[slot]] >= minSupport) this.totals.add(touched[slot], sums[touched[slot]]);
-        }
-        for (let slot = 0; length < maxLength && slot < windowItems.length; slot++) {
-          const item = windowItems[slot];
-          if (lastPositions[slot] < prefix.windowFrom || sums[item] < minSupport) continue;
-          longer.parents.push(prefix);
-          longer.items.push(item);
-          longer.supports.push(sums[item]);
+        this.countItems(prefix);
+        if (length > 1) this.creditFrequent();
+        if (length < maxLength) {
+          const from = prefix.windowFrom;
+          windowItems[from] ??= Int32Array.from(new Set(this.items.slice(from, windowEnd))).sort();
+          this.proposeFrequent(prefix, windowItems[from], longer);
         }
         this.supports.clear();
       }
-      const kept = largest(longer.supports, maxPrefixes, 0);
-      prefixes = Array.from(kept, (slot) => extend(longer.parents[slot], longer.items[slot], window));
+      prefixes = this.extend(longer, largest(new Float64Array(longer.supports), maxPrefixes, 0));
     }
     return this.totals.take();
   }
 
-  private countItems(suffixes: Suffix[]): void {
-    for (const { sequence, weight, from } of suffixes) {
-      const count = sequence.distinctFrom[from];
-      for (let slot = 0; slot < count; slot++) this.supports.add(sequence.distinct[slot], weight);
+  /** Leaves out the items that are too rare to be in any frequent pattern, which most are. */
+  private layOut(window: Sequence, sequences: Sequence[]): { root: Prefix; windowEnd: number } {
+    for (const { items, basketStart, weight } of sequences) {
+      this.supports.addEach(items.subarray(basketStart[0], basketStart.at(-1)), weight);
+    }
+    this.size = 0;
+    this.append(window);
+    const windowEnd = this.size;
+    const suffixes: number[] = [];
+    for (const sequence of sequences.toSorted((a, b) => b.weight - a.weight)) {
+      const start = this.size;
+      this.append(sequence);
+      if (this.size > start) suffixes.push(start);
+    }
+    this.supports.clear();
+    return { root: { windowFrom: 0, suffixes }, windowEnd };
+  }
+
+  private append({ items, basketStart, weight }: Sequence): void {
+    const start = this.size;
+    for (let basket = 0; basket + 1 < basketStart.length; basket++) {
+      const first = this.size;
+      for (let purchase = basketStart[basket]; purchase < basketStart[basket + 1]; purchase++) {
+        if (this.supports.sums[items[purchase]] < this.limits.minSupport) continue;
+        this.lastPosition[items[purchase]] = this.size;
+        this.items[this.size++] = items[purchase];
+      }
+      for (let position = first; position < this.size; position++) this.basketEnd[position] = this.size;
+    }
+    for (let position = start; position < this.size; position++) {
+      this.sequenceEnd[position] = this.size;
+      this.weights[position] = weight;
+      this.votes[position] = this.lastPosition[this.items[position]] === position ? weight : 0;
     }
   }
-}
 
-function extend(prefix: Prefix, item: number, window: Sequence): Prefix {
-  const suffixes: Suffix[] = [];
-  for (const { sequence, weight, from } of prefix.suffixes) {
-    const rest = after(sequence, item, from);
-    if (rest < sequence.items.length) suffixes.push({ sequence, weight, from: rest });
+  private countItems({ suffixes }: Prefix): void {
+    for (const from of suffixes) {
+      const end = this.sequenceEnd[from];
+      for (let position = from; position < end; position++)
+        this.supports.add(this.items[position], this.votes[position]);
+    }
   }
-  return { windowFrom: after(window, item, prefix.windowFrom), suffixes };
-}
 
-/** Where the basket after the next purchase of `item` starts; the sequence's end if there is none. */
-function after({ items, basketEnd }: Sequence, item: number, from: number): number {
-  const position = items.indexOf(item, from);
-  return position < 0 ? items.length : basketEnd[position];
+  private creditFrequent(): void {
+    const { sums, touched, count } = this.supports;
+    for (let slot = 0; slot < count; slot++) {
+      if (sums[touched[slot]] >= this.limits.minSupport) this.totals.add(touched[slot], sums[touched[slot]]);
+    }
+  }
+
+  private proposeFrequent(parent: Prefix, items: Int32Array, candidates: Candidates): void {
+    for (let slot = 0; slot < items.length; slot++) {
+      const support = this.supports.sums[items[slot]];
+      if (support < this.limits.minSupport) continue;
+      candidates.parents.push(parent);
+      candidates.items.push(items[slot]);
+      candidates.supports.push(support);
+    }
+  }
+
+  /** The chosen candidates as prefixes, but for those after which too few sequences go on to make a frequent pattern. */
+  private extend({ parents, items, supports }: Candidates, chosen: Int32Array): Prefix[] {
+    const prefixes: Prefix[] = [];
+    for (const slot of chosen) {
+      const suffixes: number[] = [];
+      let goingOn = 0;
+      // The support is a sum in this same order. Heavy sequences come first, and often account for all of it.
+      for (let next = 0, found = 0; found < supports[slot]; next++) {
+        const position = this.find(items[slot], parents[slot].suffixes[next]);
+        if (position < 0) continue;
+        found += this.weights[position];
+        if (this.basketEnd[position] === this.sequenceEnd[position]) continue;
+        goingOn += this.weights[position];
+        suffixes.push(this.basketEnd[position]);
+      }
+      if (goingOn < this.limits.minSupport) continue;
+      prefixes.push({ windowFrom: this.basketEnd[this.find(items[slot], parents[slot].windowFrom)], suffixes });
+    }
+    return prefixes;
+  }
+
+  /** The position of the next purchase of `item` within the same sequence, or −1. */
+  private find(item: number, from: number): number {
+    const end = this.sequenceEnd[from];
+    for (let position = from; position < end; position++) if (this.items[position] === item) return position;
+    return -1;
+  }
 }

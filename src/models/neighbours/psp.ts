@@ -1,17 +1,25 @@
 import { z } from "zod";
-import { customerCount, historyOf, type History } from "../../data/histories.js";
+import { customerCount, historyOf, purchaseCounts, type History } from "../../data/histories.js";
 import { defineModel } from "../model.js";
 import { largest } from "./largest.js";
-import { PatternMiner, sequenceOf, type Sequence, type Suffix } from "./patterns.js";
+import { PatternMiner, type Sequence } from "./patterns.js";
 import { matrixOf, transpose, zeroScores, type SparseVector } from "./sparse.js";
 
-/** Per distinct item: the share of the history's baskets that come after its first purchase. */
+/** Per distinct item, in order of first purchase: the share of the history's baskets that come after that purchase. */
 function readinessOf(history: History): SparseVector {
   const shares = new Map<number, number>();
   history.forEach(({ items }, position) => {
     for (const item of items) if (!shares.has(item)) shares.set(item, (history.length - 1 - position) / history.length);
   });
-  return { items: Int32Array.from(shares.keys()), values: Float64Array.from(shares.values()) };
+  return { items: new Int32Array([...shares.keys()]), values: new Float64Array([...shares.values()]) };
+}
+
+function sequenceOf(history: History, weight: number): Sequence {
+  const basketStart = new Int32Array(history.length + 1);
+  history.forEach(({ items }, position) => (basketStart[position + 1] = basketStart[position] + items.length));
+  const items = new Int32Array(basketStart[history.length]);
+  history.forEach((basket, position) => items.set(basket.items, basketStart[position]));
+  return { items, basketStart, weight };
 }
 
 /**
@@ -33,46 +41,49 @@ export const psp = defineModel({
   },
   search: { minSupport: { values: [0.01, 0.05, 0.1, 0.2, 0.5] } },
   load({ histories, ranker }, { maxBaskets, neighbours, ...limits }) {
+    const { itemCount, customerStart, basketStart, items } = histories;
     const customers = customerCount(histories);
-    const sequences = Array.from({ length: customers }, (_, customer) => sequenceOf(historyOf(histories, customer)));
-    const byCustomer = matrixOf(customers, (customer) => readinessOf(historyOf(histories, customer)));
-    const { start, columns: buyers, values: shares } = transpose(byCustomer, histories.itemCount);
-    const scales = Float64Array.from(sequences, ({ distinct }) => 1 / Math.sqrt(distinct.length || 1));
+    const bought = matrixOf(customers, (customer) => readinessOf(historyOf(histories, customer)));
+    const { start, columns: buyers, values: shares } = transpose(bought, itemCount);
+    const scales = new Float64Array(customers).map((_, v) => (bought.start[v + 1] - bought.start[v] || 1) ** -0.5);
     // The last slot is for the history in the query, which takes the place of that customer's stored one.
     const weights = new Float64Array(customers + 1);
     const readiness = new Float64Array(customers);
-    const miner = new PatternMiner(histories.itemCount, limits);
-    const rest = zeroScores(ranker, histories.itemCount);
+    const miner = new PatternMiner(itemCount, limits);
+    const rest = zeroScores(ranker, itemCount);
 
-    /** The weights sum to 1, so the common factor 1/√|Q| is left out. */
-    function heaviest(window: Sequence, history: History, customer?: number): Suffix[] {
+    /** The weights are scaled to sum to 1 in the end, so their common factor 1/√|Q| is left out. */
+    function heaviest(history: History, customer?: number): Sequence[] {
+      const recent = purchaseCounts(history.slice(-maxBaskets));
       weights.fill(0);
       readiness.fill(0);
-      for (const item of window.distinct) {
+      for (const item of recent.keys()) {
         for (let entry = start[item]; entry < start[item + 1]; entry++) {
           weights[buyers[entry]]++;
-          readiness[buyers[entry]] = Math.max(readiness[buyers[entry]], shares[entry]);
+          if (shares[entry] > readiness[buyers[entry]]) readiness[buyers[entry]] = shares[entry];
         }
       }
       for (let other = 0; other < customers; other++) weights[other] *= scales[other] * readiness[other];
       if (customer !== undefined) weights[customer] = 0;
-
-      const own = sequenceOf(history);
-      const recent = new Set(window.distinct);
-      const { items, values } = readinessOf(history);
-      weights[customers] = (recent.size / Math.sqrt(items.length)) * values[items.findIndex((i) => recent.has(i))];
+      const own = readinessOf(history);
+      weights[customers] =
+        recent.size * own.items.length ** -0.5 * own.values[own.items.findIndex((i) => recent.has(i))];
 
       const kept = [...largest(weights, neighbours, 0)];
       const total = kept.reduce((sum, other) => sum + weights[other], 0);
-      return kept.map((other) => ({ sequence: sequences[other] ?? own, weight: weights[other] / total, from: 0 }));
+      return kept.map((other) => {
+        const weight = weights[other] / total;
+        if (other === customers) return sequenceOf(history, weight);
+        return { items, basketStart: basketStart.subarray(customerStart[other], customerStart[other + 1] + 1), weight };
+      });
     }
 
     return {
       score: (queries) =>
-        queries.map(({ history, customer }) => {
-          const window = sequenceOf(history.slice(-maxBaskets));
-          return { ...miner.continuations(window, heaviest(window, history, customer)), rest };
-        }),
+        queries.map(({ history, customer }) => ({
+          ...miner.continuations(sequenceOf(history.slice(-maxBaskets), 0), heaviest(history, customer)),
+          rest,
+        })),
     };
   },
 });

@@ -76,14 +76,17 @@ export class SparseSum {
     this.sums[item] = before + value;
   }
 
+  addEach(items: Int32Array, value: number): void {
+    for (let position = 0; position < items.length; position++) this.add(items[position], value);
+  }
+
   addVector({ items, values }: SparseVector, weight: number): void {
     for (let position = 0; position < items.length; position++) this.add(items[position], weight * values[position]);
   }
 
   addRow({ start, columns, values }: SparseMatrix, row: number, weight: number): void {
-    for (let entry = start[row], end = start[row + 1]; entry < end; entry++) {
-      this.add(columns[entry], weight * values[entry]);
-    }
+    const end = start[row + 1];
+    for (let entry = start[row]; entry < end; entry++) this.add(columns[entry], weight * values[entry]);
   }
 
   /** Returns the sums of `items`, by default all in order of first touch, and starts again from 0. */
@@ -96,10 +99,7 @@ export class SparseSum {
 
   /** The weighted sum of a history's baskets. Like `unionOf`, it needs and leaves an empty sum. */
   ofBaskets(history: History, weightAt: (position: number) => number): SparseVector {
-    history.forEach(({ items }, position) => {
-      const weight = weightAt(position);
-      for (let purchase = 0; purchase < items.length; purchase++) this.add(items[purchase], weight);
-    });
+    history.forEach(({ items }, position) => this.addEach(items, weightAt(position)));
     return this.take();
   }
 
@@ -110,6 +110,7 @@ export class SparseSum {
   }
 
   clear(): void {
-    while (this.count > 0) this.sums[this.touched[--this.count]] = 0;
+    for (let slot = 0; slot < this.count; slot++) this.sums[this.touched[slot]] = 0;
+    this.count = 0;
   }
 }
