@@ -5,7 +5,15 @@ import { autoSize, calibration, type AutoSize, type Calibration } from "./foreca
 import { customerGroups } from "./groups.js";
 import type { JobResult } from "./job.js";
 import type { Lists } from "./lists.js";
-import { applicable, coverage, measure, summarise, type CurvePoint, type PerCustomer, type Summary } from "./measure.js";
+import {
+  applicable,
+  coverage,
+  measure,
+  summarise,
+  type CurvePoint,
+  type PerCustomer,
+  type Summary,
+} from "./measure.js";
 import { isAccuracy } from "./metrics.js";
 import { bonferroni, pairedDifference, type Difference } from "./statistics.js";
 import type { Targets } from "./targets.js";

@@ -35,7 +35,11 @@ export function examplesOf(
   const ranked = range(scores.length).sort((a, b) => scores[a] - scores[b] || a - b);
   return PERCENTILES.slice(0, ranked.length).map((percentile) => {
     const n = ranked[Math.floor((percentile / 100) * ranked.length)];
-    const [list, target, earlier] = [listAt(lists, n).slice(0, k), targetItems(targets, n), earlierPurchases(targets, n)];
+    const [list, target, earlier] = [
+      listAt(lists, n).slice(0, k),
+      targetItems(targets, n),
+      earlierPurchases(targets, n),
+    ];
     const described = (items: ArrayLike<number>): ExampleItem[] =>
       Array.from(items, (item) => ({
         name: nameOf(item),

@@ -9,6 +9,9 @@ import { PROTOCOLS } from "./protocols.js";
 import type { Split } from "./split.js";
 import { pickTargets } from "./targets.js";
 
+/** What the jobs of one comparison or search share. */
+export type JobData = Omit<Split, "origin">;
+
 /** One unit of work on a split. Like the split and the result, it is plain data that `v8.serialize` can carry. */
 export interface Job {
   model: string;
@@ -31,10 +34,11 @@ export interface JobResult {
 export type JobRunner = (job: Job, task: Task) => Promise<JobResult>;
 
 /** Fits a model to the training baskets and makes its list for every test basket. */
-export async function runJob(split: Split, job: Job, task: Task = {}): Promise<JobResult> {
+export async function runJob(split: JobData, job: Job, task: Task = {}): Promise<JobResult> {
   const model = findModel(job.model);
   const lists = emptyLists(split.test, job.forecast ? Math.max(job.k, AUTO_DEPTH) : job.k);
-  if (job.forecast) lists.forecast = { probabilities: new Float32Array(lists.items.length), sizes: lists.lengths.slice() };
+  if (job.forecast)
+    lists.forecast = { probabilities: new Float32Array(lists.items.length), sizes: lists.lengths.slice() };
 
   const started = performance.now();
   const shop = shopOf(split.training);
@@ -57,7 +61,7 @@ export async function runJob(split: Split, job: Job, task: Task = {}): Promise<J
 }
 
 /** The protocol's own objective on its own validation baskets, whatever cut-offs the user asked for. */
-function prescribedValidation({ validation, facts }: Split, { ranker }: Shop): FitContext["validate"] {
+function prescribedValidation({ validation, facts }: JobData, { ranker }: Shop): FitContext["validate"] {
   if (!validation) return undefined;
   const { objective, k } = PROTOCOLS[facts.protocol];
   return (predictor, limit = Infinity) => {

@@ -44,7 +44,10 @@ export function measure(
     }
   }
   const keyed = cutoffs.flatMap((k, cutoff) =>
-    Object.keys(METRICS).map((name, column) => [`${name}@${k}`, columns[cutoff][column].map((sum) => sum / runs.length)]),
+    Object.keys(METRICS).map((name, column) => [
+      `${name}@${k}`,
+      columns[cutoff][column].map((sum) => sum / runs.length),
+    ]),
   );
   const listCount = count * runs.length;
   return {

@@ -57,7 +57,7 @@ export const METRICS = {
   },
   ndcg: {
     label: "NDCG",
-    definition: 'the "cut" variant: DCG / the DCG of min(k, target size) hits',
+    definition: "the “cut” variant: DCG / the DCG of min(k, target size) hits",
     of: ({ hits, size }, k) => discountedGain(hits) / idealGain(Math.min(k, size)),
   },
   "ndcg-full": {

@@ -6,8 +6,7 @@ import { deserialize, serialize } from "node:v8";
 import { findModel, registeredModels } from "../models/registry.js";
 import { writeAtomically } from "../runtime/atomic-file.js";
 import type { Task } from "../runtime/task.js";
-import { runJob, type JobResult, type JobRunner } from "./job.js";
-import type { Split } from "./split.js";
+import { runJob, type JobData, type JobResult, type JobRunner } from "./job.js";
 
 /** Models registered later are never kept, because nothing tells when their code has changed. */
 const BUILT_IN = new Set(registeredModels());
@@ -21,7 +20,7 @@ const KEPT_RESULT = /^[0-9a-f]{64}\.job$/;
  * so it cannot be stale, and it holds indices, never ids.
  */
 export async function withJobs<Outcome>(
-  split: Split,
+  split: JobData,
   { resumeFolder: folder, onNotice }: Task & { resumeFolder?: string },
   work: (run: JobRunner) => Promise<Outcome>,
 ): Promise<Outcome> {

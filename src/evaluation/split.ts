@@ -176,15 +176,27 @@ function describe({ heldOut }: Plan, facts: Omit<SplitFacts, "description">): st
  * The split that tuning scores on, whose targets are no test baskets: the protocol's validation baskets, or else the
  * protocol applied once more to the training baskets.
  */
-export function validationSplit(source: Histories, options: SplitOptions = {}): Split {
-  const split = splitHistories(source, options);
-  const { facts, training, validation } = split;
+export function validationSplit(source: Histories, options: SplitOptions = {}): Omit<Split, "origin"> {
+  const { facts, training, validation } = splitHistories(source, options);
   if (validation) {
-    const customers = validation.customers.length;
-    return { ...split, test: validation, facts: { ...facts, customers, skipped: {} } };
+    const description = `${facts.description} Trials are scored on the validation baskets.`;
+    return {
+      training,
+      validation,
+      test: validation,
+      facts: { ...facts, description, customers: validation.customers.length },
+    };
   }
   try {
-    return splitHistories(training, { ...options, protocol: facts.protocol, filter: false, cutoffDate: undefined });
+    const inner = splitHistories(training, {
+      ...options,
+      protocol: facts.protocol,
+      filter: false,
+      cutoffDate: undefined,
+    });
+    const cut = inner.facts.cutoffDate ? `, at ${inner.facts.cutoffDate}` : "";
+    const description = `${facts.description} Trials are scored by splitting the training baskets once more${cut}.`;
+    return { ...inner, facts: { ...inner.facts, description } };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`With the test baskets set aside, too little is left to tune on. ${error.message}`);

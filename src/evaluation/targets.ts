@@ -31,7 +31,7 @@ export function earlierPurchases({ all, customers, positions }: Targets, n: numb
   return all.items.subarray(all.basketStart[first], all.basketStart[first + positions[n]]);
 }
 
-function targetBasket({ all, customers, positions }: Targets, n: number): Basket {
+export function targetBasket({ all, customers, positions }: Targets, n: number): Basket {
   return basketAt(all, all.customerStart[customers[n]] + positions[n]);
 }
 
@@ -77,7 +77,7 @@ function drawCandidates(targets: Targets, n: number, count: number): Int32Array 
   const taken = new Uint8Array(knownItems);
   for (const item of positives) taken[item] = 1;
   const random = new Random(SPLIT_SEED, `candidates/${targets.customers[n]}/${targets.positions[n]}`);
-  for (let filled = positives.length; filled < drawn.length; ) {
+  for (let filled = positives.length; filled < drawn.length;) {
     const item = random.below(knownItems);
     if (!taken[item]) drawn[filled++] = item;
     taken[item] = 1;

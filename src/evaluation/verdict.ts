@@ -30,9 +30,7 @@ export function verdictOn(results: readonly ModelResult[], metric: string, custo
   const close = others.filter((other) => other !== yardstick && !isSignificant(other.versusBest[metric]));
   const names = new Intl.ListFormat("en", { type: "disjunction" }).format(close.map(({ model }) => model));
   const rest =
-    close.length > 0
-      ? ` Its lead over ${names} could be chance.`
-      : " Its lead over every other model is significant.";
+    close.length > 0 ? ` Its lead over ${names} could be chance.` : " Its lead over every other model is significant.";
   if (best === yardstick) {
     return { answer: `No model beats ${usual} on these orders.`, evidence: `Its ${score} ${sample}.${rest}` };
   }

@@ -1,8 +1,9 @@
 import type { ModelResult } from "../evaluation/comparison.js";
 import type { Evaluation } from "../evaluation/evaluation.js";
-import { isAccuracy } from "../evaluation/metrics.js";
+import { isAccuracy, metricLabel } from "../evaluation/metrics.js";
 import type { ProtocolName } from "../evaluation/protocols.js";
 import { figure, isSignificant } from "../evaluation/verdict.js";
+import type { Trial, Tuning } from "../tuning/tuning.js";
 
 /** An evaluation as `evaluate --json` prints it, which is all that a table needs. */
 export type Results = Omit<Evaluation, "details">;
@@ -20,6 +21,11 @@ export function headlineMetrics({ protocol, k, metric }: Results): string[] {
   const keys = HEADLINE[protocol].flatMap((name) => k.map((cutoff) => `${name}@${cutoff}`));
   return keys.includes(metric) ? keys : [metric, ...keys];
 }
+
+export const VARIANTS_NOTE = "Recall is hits / target size, and NDCG is the “cut” variant unless another is named.";
+
+export const MARKS_NOTE =
+  "Bold is best; † is not significantly worse (paired t-test over customers at 0.05, with Bonferroni's correction).";
 
 /** "tied" means not significantly worse than the best. */
 export function standing({ versusBest, metrics }: ModelResult, key: string): "best" | "tied" | undefined {
@@ -48,4 +54,21 @@ export function forecastText({ model, calibration, autoSize }: ModelResult): str
     `(${meanSize.toFixed(1)} items on average) have an F1 of ${figure(f1)}, against ${figure(bestFixed.f1)} ` +
     `at the best fixed size, ${bestFixed.k}.`
   );
+}
+
+/** A search's trials, best first. */
+export function trialTable({ trials, space, metric }: Tuning): { head: string[]; rows: string[][] } {
+  const keys = Object.keys(space);
+  const merit = ({ score }: Trial): number => (Number.isNaN(score) ? -1 : score);
+  return {
+    head: ["Trial", metricLabel(metric), ...keys, "Seconds"],
+    rows: trials
+      .toSorted((a, b) => merit(b) - merit(a))
+      .map(({ number, score, values, seconds, error }) => [
+        String(number),
+        error ? "failed" : figure(score),
+        ...keys.map((key) => String(values[key])),
+        formatSeconds(seconds),
+      ]),
+  };
 }

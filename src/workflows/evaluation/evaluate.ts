@@ -8,7 +8,7 @@ import type { Lists } from "../../evaluation/lists.js";
 import { ALL_METRICS } from "../../evaluation/metrics.js";
 import { PROTOCOLS } from "../../evaluation/protocols.js";
 import { withJobs } from "../../evaluation/resume.js";
-import { splitHistories, type Split, type SplitOptions } from "../../evaluation/split.js";
+import { splitHistories, type Split } from "../../evaluation/split.js";
 import { verdictOn } from "../../evaluation/verdict.js";
 import type { OptionValues } from "../../models/model.js";
 import { resolveOptions } from "../../models/options.js";
@@ -16,7 +16,7 @@ import { DEFAULT_MODEL, findModel, registeredModels, YARDSTICK } from "../../mod
 import { InputError } from "../../runtime/errors.js";
 import type { Task } from "../../runtime/task.js";
 import { optionValuesSchema } from "../settings-file.js";
-import { checkOptions, decidingMetric, positive, runShape, splitShape } from "./options.js";
+import { checkOptions, decidingMetric, positive, runShape, splitShape, type RunOptions } from "./options.js";
 import { indexLists, splitIds, type OutsideLists } from "./outside-lists.js";
 
 export interface ModelChoice {
@@ -24,15 +24,6 @@ export interface ModelChoice {
   options?: OptionValues;
   /** Its name in the results, so that one model can enter with several settings. */
   label?: string;
-}
-
-export interface RunOptions extends SplitOptions, Task {
-  /** The seed of training. The split never depends on it. */
-  seed?: number;
-  /** The metric that decides, such as "ndcg@10". The default is the protocol's. */
-  metric?: string;
-  /** Where finished work is kept until the call ends, so that an interrupted call can be repeated cheaply. */
-  resumeFolder?: string;
 }
 
 export interface EvaluateOptions extends RunOptions {
@@ -46,7 +37,11 @@ export interface EvaluateOptions extends RunOptions {
   seeds?: number;
 }
 
-const choice = z.strictObject({ model: z.string(), options: optionValuesSchema.optional(), label: z.string().optional() });
+const choice = z.strictObject({
+  model: z.string(),
+  options: optionValuesSchema.optional(),
+  label: z.string().optional(),
+});
 const shape = {
   ...splitShape,
   ...runShape,

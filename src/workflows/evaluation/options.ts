@@ -1,7 +1,18 @@
 import { z } from "zod";
 import { METRICS, parseMetric, type MetricName } from "../../evaluation/metrics.js";
 import { PROTOCOLS, type ProtocolName } from "../../evaluation/protocols.js";
+import type { SplitOptions } from "../../evaluation/split.js";
 import { InputError } from "../../runtime/errors.js";
+import type { Task } from "../../runtime/task.js";
+
+export interface RunOptions extends SplitOptions, Task {
+  /** The seed of training. The split never depends on it. */
+  seed?: number;
+  /** The metric that decides, such as "ndcg@10". The default is the protocol's. */
+  metric?: string;
+  /** Where finished work is kept until the call ends, so that an interrupted call can be repeated cheaply. */
+  resumeFolder?: string;
+}
 
 export const positive = z.int().min(1);
 

@@ -48,8 +48,11 @@ export function indexLists(orders: Orders, split: Split, given: OutsideLists, k:
     lists.items.set(top, n * lists.depth);
   });
   const wayOut = "Use the same orders and protocol options as for the exported split.";
-  if (missing === test.customers.length) throw new InputError(`${given.name} has no list for a test customer. ${wayOut}`);
-  if (missing > 0) task.onNotice?.(`${given.name} has no list for ${counted(missing, "customer")}, who score 0. ${wayOut}`);
-  if (unknown > 0) task.onNotice?.(`${given.name}: ${counted(unknown, "listed item")} not in the training data cannot be hits.`);
+  if (missing === test.customers.length)
+    throw new InputError(`${given.name} has no list for a test customer. ${wayOut}`);
+  if (missing > 0)
+    task.onNotice?.(`${given.name} has no list for ${counted(missing, "customer")}, who score 0. ${wayOut}`);
+  if (unknown > 0)
+    task.onNotice?.(`${given.name}: ${counted(unknown, "listed item")} not in the training data cannot be hits.`);
   return lists;
 }

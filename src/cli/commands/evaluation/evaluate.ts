@@ -2,8 +2,17 @@ import type { Command } from "commander";
 import type { OptionValues } from "../../../models/model.js";
 import { jsonFlag, seedFlag, setFlag, threadsFlag, wholeNumber } from "../../flags.js";
 import { readOrdersInput } from "../../orders-input.js";
-import { print, printJson, terminalTask } from "../../terminal.js";
-import { addSplitInput, metricFlag, repeatable, resumeFolder, splitOptions, type SplitFlags } from "./shared-flags.js";
+import { notify, print, printJson, terminalTask } from "../../terminal.js";
+import {
+  addSplitInput,
+  checkOutputs,
+  metricFlag,
+  repeatable,
+  reportFlag,
+  resumeFolder,
+  splitOptions,
+  type SplitFlags,
+} from "./shared-flags.js";
 
 interface Flags extends SplitFlags {
   models?: string[];
@@ -13,6 +22,9 @@ interface Flags extends SplitFlags {
   metric?: string;
   seed?: number;
   seeds?: number;
+  report?: string;
+  table?: string[];
+  perCustomer?: string;
   json?: boolean;
 }
 
@@ -32,18 +44,25 @@ export function addEvaluateCommand(program: Command): void {
     .addOption(seedFlag())
     .option("--seeds <n>", "train each model with n seeds and average", wholeNumber(1))
     .addOption(threadsFlag())
+    .addOption(reportFlag())
+    .option("--table <file>", "write the results as .csv, .md or .tex; may be repeated", repeatable)
+    .option("--per-customer <file>", "write every customer's results as .csv, .jsonl or .parquet")
     .addOption(jsonFlag());
   addSplitInput(command).action(run);
 }
 
 async function run(files: string[], flags: Flags): Promise<void> {
   const { evaluate, quickSet } = await import("../../../workflows/evaluation/evaluate.js");
+  const { writePerCustomer, writeReport, writeResults } =
+    await import("../../../workflows/evaluation/write-results.js");
   const { readSettings } = await import("../../../workflows/settings-file.js");
   const { evaluationText } = await import("./evaluation-text.js");
   const { modelChoices } = await import("./model-choices.js");
 
   const settings = await Promise.all((flags.settings ?? []).map(readSettings));
   const models = modelChoices(flags.models ?? (settings.length > 0 ? [] : quickSet()), settings, flags.set);
+  const { report, table = [], perCustomer } = flags;
+  await checkOutputs([report, ...table, perCustomer], [...files, flags.items, ...(flags.settings ?? [])]);
   const task = terminalTask();
   const orders = await readOrdersInput(files, flags, task);
   const { k, metric, seed, seeds } = flags;
@@ -51,4 +70,9 @@ async function run(files: string[], flags: Flags): Promise<void> {
   const evaluation = await evaluate(orders, options);
   if (flags.json) printJson({ ...evaluation, details: undefined });
   else print(evaluationText(evaluation));
+
+  if (report) await writeReport(evaluation, report);
+  for (const path of table) await writeResults(evaluation, path);
+  if (perCustomer) await writePerCustomer(evaluation, perCustomer);
+  for (const path of [report, ...table, perCustomer]) if (path) notify(`Wrote ${path}.`);
 }

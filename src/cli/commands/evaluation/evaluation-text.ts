@@ -2,7 +2,14 @@ import { bestFirst, type ModelResult } from "../../../evaluation/comparison.js";
 import { metricLabel } from "../../../evaluation/metrics.js";
 import { figure, formatP, signed } from "../../../evaluation/verdict.js";
 import { YARDSTICK } from "../../../models/registry.js";
-import { forecastText, formatSeconds, headlineMetrics, skippedText, type Results } from "../../../report/columns.js";
+import {
+  forecastText,
+  formatSeconds,
+  headlineMetrics,
+  skippedText,
+  VARIANTS_NOTE,
+  type Results,
+} from "../../../report/columns.js";
 import { counted, printable } from "../../../runtime/text.js";
 import { formatTable } from "../../terminal.js";
 
@@ -30,7 +37,7 @@ export function evaluationText(evaluation: Results): string {
     lines(
       `Protocol ${protocol}. ${description}`,
       `Scored ${counted(customers, "customer")}${skipped && ` (not scored: ${skipped})`}.`,
-      `Recall is hits / target size; NDCG is the "cut" variant.`,
+      VARIANTS_NOTE,
       seeds.length > 1 && `Trained models are averaged over ${seeds.length} seeds.`,
     ),
     table,

@@ -24,7 +24,8 @@ export function modelChoices(names: string[], files: Settings[], set: OptionValu
     const dot = name.lastIndexOf(".");
     const key = name.slice(dot + 1);
     const meant = dot < 0 ? models : models.filter((model) => model === name.slice(0, dot));
-    if (meant.length === 0) throw new InputError(`--set ${name} is for a model that is not compared. Add it to --models.`);
+    if (meant.length === 0)
+      throw new InputError(`--set ${name} is for a model that is not compared. Add it to --models.`);
     const takers = meant.filter((model) => optionsOf(model).includes(key));
     if (takers.length === 0) {
       const known = meant.map((model) => `${model} has ${optionsOf(model).join(", ") || "none"}`).join("; ");

@@ -28,7 +28,9 @@ export function addSplitInput(command: Command): Command {
     .option("--candidates <n|all>", "rank the target among n items, or among all", (text) =>
       text === "all" ? text : wholeNumber(1)(text),
     )
-    .addOption(new Option("--only <kind>", "judge only items bought before, or only new ones").choices(["repeat", "new"]))
+    .addOption(
+      new Option("--only <kind>", "judge only items bought before, or only new ones").choices(["repeat", "new"]),
+    )
     .option("--target-date", "tell models the date of the basket that they predict")
     .option("--sample <n>", "score a random sample of n customers; training uses everyone", wholeNumber(1));
   return addOrdersInput(command);
@@ -60,7 +62,9 @@ export function resumeFolder(): string {
 /** Refuses, before any long work, an output that cannot be written or would replace an input or another output. */
 export async function checkOutputs(outputs: (string | undefined)[], inputs: (string | undefined)[]): Promise<void> {
   const [written, read] = [outputs, inputs].map((paths) => paths.filter((path) => path !== undefined));
-  const twice = written.find((path, position) => written.slice(0, position).some((other) => resolve(other) === resolve(path)));
+  const twice = written.find((path, position) =>
+    written.slice(0, position).some((other) => resolve(other) === resolve(path)),
+  );
   if (twice) throw new InputError(`${twice} is named for two outputs. Give each its own file.`);
   for (const path of written) await checkWritable(path, read);
 }

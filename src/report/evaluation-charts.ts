@@ -1,0 +1,215 @@
+import type { ModelResult } from "../evaluation/comparison.js";
+import { metricLabel, parseMetric } from "../evaluation/metrics.js";
+import type { Interval } from "../evaluation/statistics.js";
+import { YARDSTICK } from "../models/registry.js";
+import { categoryAxis, chart, dots, guide, line, logAxis, numberAxis, type Point } from "./charts.js";
+import type { Html } from "./page.js";
+import { INK, MUTED, PALETTE, RULE, YARDSTICK_GREY } from "./style.js";
+
+/** A model with the colour that it has throughout a report. Lists of them are best first. */
+export interface Plotted extends ModelResult {
+  colour: string;
+}
+
+/** More lines than the palette has colours could not be told apart, so further models appear only where named. */
+const UNCOLOURED = "#b4bcc6";
+
+export function coloured(ranked: readonly ModelResult[]): Plotted[] {
+  let next = 0;
+  return ranked.map((result) => ({
+    ...result,
+    colour: result.model === YARDSTICK ? YARDSTICK_GREY : (PALETTE[next++] ?? UNCOLOURED),
+  }));
+}
+
+interface Lines {
+  title: string;
+  caption?: string;
+  xAxis: object;
+  yAxis: object;
+  pointsOf(model: Plotted): Point[];
+}
+
+/** One line for each model that has a colour and points; false if there is none. */
+function modelLines(
+  models: Plotted[],
+  { title, caption, xAxis, yAxis, pointsOf }: Lines,
+  diagonal?: Point[],
+): Html | false {
+  const drawable = models.filter((model) => pointsOf(model).length > 0);
+  const shown = drawable.filter(({ colour }) => colour !== UNCOLOURED);
+  const series = shown.map((model) => line(model.colour, pointsOf(model))).reverse();
+  const omitted = shown.length < drawable.length && `The ${drawable.length - shown.length} weakest are left out.`;
+  return (
+    shown.length > 0 &&
+    chart({
+      title,
+      caption: [caption, omitted].filter(Boolean).join(" "),
+      option: { xAxis, yAxis, series: diagonal ? [...series, guide(diagonal)] : series },
+      legend: shown.map(({ model, colour }) => ({ name: model, colour })),
+    })
+  );
+}
+
+const rowsOf = (models: Plotted[], more: object = {}): object =>
+  categoryAxis(
+    "",
+    models.map(({ model }) => model),
+    { inverse: true, ...more },
+  );
+
+const heightFor = (rows: number): number => 70 + 26 * Math.max(2, rows);
+
+function intervalChart(
+  title: string,
+  caption: string,
+  models: Plotted[],
+  xAxis: object,
+  intervalOf: (model: Plotted) => Interval,
+  zeroLine = false,
+): Html {
+  const series = models.flatMap((model, row) => {
+    const { mean, low, high } = intervalOf(model);
+    const ends: Point[] = [
+      [low, row],
+      [high, row],
+    ];
+    return [line(model.colour, ends, { symbol: "rect", symbolSize: [1.5, 9] }), dots(model.colour, [[mean, row]])];
+  });
+  const axisLine = { show: zeroLine, onZero: true, lineStyle: { color: MUTED, type: "dashed" } };
+  const option = { xAxis, yAxis: rowsOf(models, { axisLine }), series };
+  return chart({ title, caption, option, height: heightFor(models.length) });
+}
+
+export function scoreChart(models: Plotted[], metric: string): Html {
+  const caption = "With 95% intervals. They can overlap although one model reliably wins.";
+  return intervalChart(metricLabel(metric), caption, models, numberAxis(metricLabel(metric)), (model) => ({
+    mean: model.metrics[metric],
+    ...model.intervals[metric],
+  }));
+}
+
+export function gainChart(models: Plotted[], metric: string): Html {
+  const caption = "Paired by customer, with 95% intervals before any correction.";
+  const xAxis = numberAxis(`${metricLabel(metric)} minus that of ${YARDSTICK}`, { scale: false });
+  const gainOf = (model: Plotted): Interval => model.versusYardstick[metric] ?? { mean: 0, low: 0, high: 0 };
+  return intervalChart("Gain over “most often bought”", caption, models, xAxis, gainOf, true);
+}
+
+export function cutoffChart(models: Plotted[], name: "recall" | "ndcg", label: string): Html | false {
+  return modelLines(models, {
+    title: `${label} by list length`,
+    xAxis: numberAxis("Items listed, k", { minInterval: 1 }),
+    yAxis: numberAxis(`${label}@k`),
+    pointsOf: ({ curve }) => curve.map((point) => [point.k, point[name]]),
+  });
+}
+
+/** Accuracy against something else. Each point carries its model's name where there is room. */
+function tradeOff(
+  title: string,
+  caption: string,
+  models: Plotted[],
+  metric: string,
+  xAxis: object,
+  xOf: (model: Plotted) => number,
+): Html {
+  const series = models.map((model) =>
+    dots(model.colour, [[xOf(model), model.metrics[metric]]], {
+      label: { show: true, position: "top", distance: 2, color: INK, fontSize: 11.5, formatter: () => model.model },
+      labelLayout: { hideOverlap: true },
+    }),
+  );
+  const yAxis = numberAxis(metricLabel(metric), { boundaryGap: ["0%", "8%"] });
+  const legend = models
+    .filter(({ colour }) => colour !== UNCOLOURED)
+    .map(({ model, colour }) => ({ name: model, colour }));
+  return chart({ title, caption, option: { xAxis, yAxis, series }, legend });
+}
+
+export function noveltyChart(models: Plotted[], metric: string): Html {
+  const novelty = `novelty@${parseMetric(metric).k}`;
+  const caption = "Novelty is the share of a list that the customer has not bought before.";
+  const xAxis = numberAxis(metricLabel(novelty), { min: 0, max: 1, splitNumber: 5 });
+  return tradeOff("Accuracy against novelty", caption, models, metric, xAxis, ({ metrics }) => metrics[novelty]);
+}
+
+export function timeChart(models: Plotted[], metric: string): Html {
+  const timed = models.filter(({ runs }) => runs.length > 0);
+  const secondsOf = ({ fitSeconds, scoreSeconds }: Plotted): number => Math.max(0.01, fitSeconds! + scoreSeconds!);
+  const caption = "Time to fit the model and to make every list, on the machine that ran this.";
+  return tradeOff("Accuracy against time", caption, timed, metric, logAxis("Seconds", timed.map(secondsOf)), secondsOf);
+}
+
+/** False where the metric applies to nobody. */
+export function barChart(title: string, caption: string, models: Plotted[], metric: string): Html | false {
+  if (Number.isNaN(models[0].metrics[metric])) return false;
+  const data = models.map(({ metrics, colour }) => ({ value: metrics[metric], itemStyle: { color: colour } }));
+  const label = {
+    show: true,
+    position: "right",
+    color: INK,
+    formatter: ({ value }: { value: unknown }) => Number(value).toFixed(3),
+  } as const;
+  return chart({
+    title,
+    caption,
+    height: heightFor(models.length),
+    option: {
+      xAxis: numberAxis(metricLabel(metric), { scale: false, boundaryGap: ["0%", "15%"] }),
+      yAxis: rowsOf(models, { axisLine: { lineStyle: { color: RULE } } }),
+      series: { type: "bar", data, barMaxWidth: 14, label, silent: true },
+    },
+  });
+}
+
+export function groupChart(models: Plotted[], metric: string, by: string): Html | false {
+  const groupsOf = ({ groups }: Plotted): Plotted["groups"] => groups.filter((group) => group.by === by);
+  const labels = groupsOf(models[0]).map(
+    ({ label, customers }) => `${label}\nn = ${customers.toLocaleString("en-US")}`,
+  );
+  return modelLines(models, {
+    title: `By ${by}`,
+    xAxis: categoryAxis("", labels),
+    yAxis: numberAxis(metricLabel(metric)),
+    pointsOf: (model) => groupsOf(model).map(({ metrics }, position) => [position, metrics[metric]]),
+  });
+}
+
+export function calibrationChart(models: Plotted[]): Html | false {
+  const pointsOf = ({ calibration }: Plotted): [number, number][] =>
+    calibration?.bins.map(({ predicted, observed }) => [predicted, observed]) ?? [];
+  const max = Math.ceil(10 * Math.max(0.1, ...models.flatMap(pointsOf).flat())) / 10;
+  const plot = {
+    title: "Calibration",
+    caption: "Everyone's top ten items in ten bins of equal size. True probabilities lie on the dashed line.",
+    xAxis: numberAxis("Predicted probability", { min: 0, max }),
+    yAxis: numberAxis("Share that was bought", { min: 0, max }),
+    pointsOf,
+  };
+  return modelLines(models, plot, [
+    [0, 0],
+    [max, max],
+  ]);
+}
+
+export function learningCharts(models: Plotted[]): (Html | false)[] {
+  const xAxis = numberAxis("Epoch", { minInterval: 1 });
+  return [
+    modelLines(models, {
+      title: "Validation score",
+      caption: "It decides when training stops. No test basket counts in it.",
+      xAxis,
+      yAxis: numberAxis("Validation score"),
+      pointsOf: ({ epochs }) =>
+        epochs.flatMap(({ validation }, done): Point[] => (validation === undefined ? [] : [[done + 1, validation]])),
+    }),
+    modelLines(models, {
+      title: "Training loss",
+      caption: "Relative to the first epoch's, because the models' losses differ in kind.",
+      xAxis,
+      yAxis: numberAxis("Loss / first loss"),
+      pointsOf: ({ epochs }) => epochs.map(({ loss }, done) => [done + 1, loss / epochs[0].loss]),
+    }),
+  ];
+}

@@ -1,0 +1,88 @@
+import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { formatDay } from "../../data/days.js";
+import { basketAt, customerCount, historyLength } from "../../data/histories.js";
+import type { Orders } from "../../data/orders.js";
+import { splitHistories, type Split, type SplitFacts, type SplitOptions } from "../../evaluation/split.js";
+import { queryFor, targetBasket, type Targets } from "../../evaluation/targets.js";
+import { writeAtomically } from "../../runtime/atomic-file.js";
+import { fileError, InputError } from "../../runtime/errors.js";
+import { writeTable, type Table } from "../table-file.js";
+import { checkOptions, splitShape } from "./options.js";
+import { splitIds } from "./outside-lists.js";
+
+const SPLIT_FORMAT = 1;
+
+/**
+ * Writes a split as CSV files into a new or empty folder, for a model in any language. `evaluate` scores that model's
+ * lists when given the same orders and options.
+ */
+export async function exportSplit(
+  orders: Orders,
+  folder: string,
+  options: SplitOptions = {},
+): Promise<SplitFacts & { files: string[] }> {
+  checkOptions("exportSplit", splitShape, options);
+  // Every validation basket goes out, also under a sample: a test customer's history may need theirs.
+  const { validation } = splitHistories(orders.histories, { ...options, sample: undefined, only: undefined });
+  const split = splitHistories(orders.histories, options);
+  const tables = splitTables(orders, { ...split, validation });
+
+  const existing = await mkdir(folder, { recursive: true, mode: 0o700 })
+    .then(() => readdir(folder))
+    .catch((error: NodeJS.ErrnoException) => {
+      if (error.code === "EEXIST") return [folder];
+      throw fileError(error, "write", folder);
+    });
+  if (existing.length > 0) throw new InputError(`${folder} exists and is not an empty folder. Name a new one.`);
+  for (const [name, table] of Object.entries(tables)) await writeTable(table, join(folder, name));
+  // Written last, so that a folder without it is known to be incomplete.
+  const facts = `${JSON.stringify({ format: SPLIT_FORMAT, ...split.facts }, null, 2)}\n`;
+  await writeAtomically(join(folder, "split.json"), (file) => writeFile(file, facts));
+  return { ...split.facts, files: [...Object.keys(tables), "split.json"] };
+}
+
+function splitTables(orders: Orders, split: Split): Record<string, Table> {
+  const { training, validation, test } = split;
+  const { all } = test;
+  const { customerIds, itemIds } = splitIds(orders, split);
+  const table = (columns: Table["columns"], count: number, rowsOf: (n: number) => object[]): Table => ({
+    columns: { customer_id: "VARCHAR", ...columns },
+    batches: (function* () {
+      for (let n = 0; n < count; n++) yield rowsOf(n);
+    })(),
+  });
+
+  const orderColumns: Table["columns"] = {
+    order_id: "INTEGER",
+    item_id: "VARCHAR",
+    ...(all.days && { date: "VARCHAR" }),
+    ...(all.quantities && { quantity: "DOUBLE" }),
+  };
+  const orderLines = (customer: number, position: number): object[] => {
+    const { items, quantities, day } = basketAt(all, all.customerStart[customer] + position);
+    const order = { customer_id: customerIds[customer], order_id: position + 1, date: dateOf(day) };
+    return Array.from(items, (item, line) => ({ ...order, item_id: itemIds[item], quantity: quantities?.[line] }));
+  };
+  const basketsOf = ({ customers, positions }: Targets): Table =>
+    table(orderColumns, customers.length, (n) => orderLines(customers[n], positions[n]));
+  const idAt = (n: number): string => customerIds[test.customers[n]];
+
+  return {
+    "train.csv": table(orderColumns, customerCount(training), (customer) =>
+      Array.from({ length: historyLength(training, customer) }, (_, position) => orderLines(customer, position)).flat(),
+    ),
+    ...(validation && { "validation.csv": basketsOf(validation) }),
+    "test.csv": basketsOf(test),
+    "customers.csv": table(test.targetDate ? { date: "VARCHAR" } : {}, test.customers.length, (n) => [
+      { customer_id: idAt(n), date: dateOf(targetBasket(test, n).day) },
+    ]),
+    ...(test.candidates && {
+      "candidates.csv": table({ item_id: "VARCHAR" }, test.customers.length, (n) =>
+        Array.from(queryFor(test, n, 1).candidates!, (item) => ({ customer_id: idAt(n), item_id: itemIds[item] })),
+      ),
+    }),
+  };
+}
+
+const dateOf = (day?: number): string | undefined => (day === undefined ? undefined : formatDay(day));

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Orders } from "../../data/orders.js";
+import { listAt, meanMetric } from "../../evaluation/lists.js";
+import { metricLabel } from "../../evaluation/metrics.js";
+import { withJobs } from "../../evaluation/resume.js";
+import { validationSplit } from "../../evaluation/split.js";
+import { figure } from "../../evaluation/verdict.js";
+import type { OptionValues } from "../../models/model.js";
+import { resolveOptions } from "../../models/options.js";
+import { findModel } from "../../models/registry.js";
+import { InputError } from "../../runtime/errors.js";
+import { counted } from "../../runtime/text.js";
+import { MOST_TRIALS, planSearch, type SearchOptions } from "../../tuning/search.js";
+import { valuesText, type Trial, type Tuning } from "../../tuning/tuning.js";
+import { optionValuesSchema } from "../settings-file.js";
+import { checkOptions, decidingMetric, positive, runShape, splitShape, type RunOptions } from "./options.js";
+
+export interface TuneOptions extends RunOptions, SearchOptions {
+  model: string;
+}
+
+const shape = {
+  ...splitShape,
+  ...runShape,
+  model: z.string(),
+  options: optionValuesSchema,
+  trials: positive.max(MOST_TRIALS),
+  grid: z.record(z.string(), z.array(optionValuesSchema.valueType).min(1)),
+};
+
+/**
+ * Searches a model's options on validation baskets. The protocol's test baskets play no part.
+ * @example
+ * const { model, options } = await tune(orders, { model: "tifu-knn", trials: 50 });
+ * const evaluation = await evaluate(orders, { models: [{ model, options }] });
+ */
+export async function tune(orders: Orders, options: TuneOptions): Promise<Tuning> {
+  checkOptions("tune", shape, options);
+  const { seed = 1, signal, onProgress, onNotice } = options;
+  const model = findModel(options.model);
+  const plan = planSearch(model, options);
+  const split = validationSplit(orders.histories, options);
+  const { protocol, description, customers } = split.facts;
+  const metric = decidingMetric(options.metric, protocol);
+  const optionsWith = (values: OptionValues): OptionValues => resolveOptions(model, { ...options.options, ...values });
+
+  const trials: Trial[] = [];
+  const failures: unknown[] = [];
+  await withJobs(split, options, async (run) => {
+    for (let values = plan.next(trials); values; values = plan.next(trials)) {
+      const trial: Trial = { number: trials.length + 1, values, score: NaN, seconds: 0 };
+      try {
+        const job = { model: model.name, options: optionsWith(values), seed, k: metric.k };
+        const { lists, fitSeconds, scoreSeconds } = await run(job, { signal, onProgress, onNotice });
+        const eachList = Array.from(lists.lengths, (_, n) => listAt(lists, n));
+        trial.score = meanMetric(split.test, eachList, metric.name, metric.k);
+        trial.seconds = fitSeconds + scoreSeconds;
+      } catch (error) {
+        // Some settings diverge or contradict each other. That is a finding, not the end of the search.
+        signal?.throwIfAborted();
+        failures.push(error);
+        trial.error = (error as Error).message;
+      }
+      trials.push(trial);
+      const outcome = trial.error ? `failed: ${trial.error}` : `${metricLabel(metric.key)} ${figure(trial.score)}`;
+      onNotice?.(`Trial ${trial.number} of ${plan.count} (${valuesText(values)}): ${outcome}`);
+      onProgress?.({ stage: `tuning ${model.name}`, done: trials.length, total: plan.count });
+    }
+  });
+
+  const [best] = trials.filter(({ score }) => !Number.isNaN(score)).sort((a, b) => b.score - a.score);
+  if (!best)
+    throw failures[0] ?? new InputError(`${metric.key} applies to no validation basket. Choose another --metric.`);
+  if (trials.length < plan.count) onNotice?.(`All ${counted(trials.length, "setting")} have been tried.`);
+  return {
+    model: model.name,
+    options: optionsWith(best.values),
+    best,
+    defaultScore: options.grid || trials[0].error ? null : trials[0].score,
+    metric: metric.key,
+    protocol,
+    description,
+    customers,
+    search: plan.search,
+    space: plan.space,
+    seed,
+    trials,
+  };
+}
