@@ -1,0 +1,42 @@
+import type { Context } from "hono";
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Logger } from "pino";
+import type { z } from "zod";
+import { InputError } from "../../runtime/errors.js";
+
+/** A request that is turned down, with the field at fault if there is one. */
+export class Refusal extends HTTPException {
+  constructor(
+    status: ContentfulStatusCode,
+    message: string,
+    readonly field?: string,
+  ) {
+    super(status, { message });
+  }
+}
+
+/** The first problem that a schema found, under a name such as `items[2].quantity`. */
+export function invalid({ issues: [issue] }: z.ZodError): Refusal {
+  const unknown = issue.code === "unrecognized_keys";
+  const path = unknown ? [...issue.path, issue.keys[0]] : issue.path;
+  const field =
+    path
+      .map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`))
+      .join("")
+      .replace(/^\./, "") || "body";
+  return new Refusal(400, `${field}: ${unknown ? "there is no such field" : issue.message}.`, field);
+}
+
+export function errorHandler(log: Logger): (error: Error, c: Context) => Response {
+  return (error, c) => {
+    if (error instanceof InputError) return c.json({ error: error.message }, 400);
+    if (error instanceof HTTPException) {
+      const message =
+        error.status === 415 ? "Send the body as JSON, with Content-Type: application/json." : error.message;
+      return c.json({ error: message, field: (error as Refusal).field }, error.status);
+    }
+    if (!c.req.raw.signal.aborted) log.error({ err: error }, "request failed");
+    return c.json({ error: "The server could not do this; its log says why. It is safe to try again." }, 500);
+  };
+}

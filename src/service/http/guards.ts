@@ -1,0 +1,33 @@
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { createHash, timingSafeEqual } from "node:crypto";
+import { Refusal } from "./errors.js";
+
+/** Compares digests, so that the time depends on neither the secret's content nor its length. */
+export function matcherOf(secret: string): (given: string) => boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  const expected = digest(secret);
+  return (given) => timingSafeEqual(digest(given), expected);
+}
+
+export function requireKey(key: string): MiddlewareHandler {
+  const isKey = matcherOf(key);
+  return (c, next) => {
+    if (isKey(/^Bearer +(.+)$/i.exec(c.req.header("Authorization") ?? "")?.[1] ?? "")) return next();
+    c.header("WWW-Authenticate", "Bearer");
+    throw new Refusal(401, "The API key is missing or wrong. Send it as Authorization: Bearer KEY.");
+  };
+}
+
+export function tooLarge(maxSize: number): Refusal {
+  return new Refusal(413, `The body is larger than the limit of ${maxSize / 2 ** 20} MiB. Send it in parts.`, "body");
+}
+
+export function limitBody(maxSize: number): MiddlewareHandler {
+  return bodyLimit({
+    maxSize,
+    onError() {
+      throw tooLarge(maxSize);
+    },
+  });
+}

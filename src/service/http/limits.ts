@@ -1,0 +1,9 @@
+export const LIMITS = {
+  bodyBytes: 2 ** 21,
+  uploadBytes: 2 ** 30,
+  k: 1000,
+  cartItems: 1000,
+  historyOrders: 5000,
+  orderLines: 5000,
+  textLength: 1000,
+};
