@@ -1,9 +1,13 @@
 import { type Command, Option } from "commander";
+import { basketCount } from "../data/histories.js";
 import type { Orders } from "../data/orders.js";
-import { type ReadOptions, readOrders, type SourceReport } from "../data/read/read-orders.js";
+import type { ReadOptions, SourceReport } from "../data/read/read-orders.js";
+import { describeSkips } from "../data/read/rules.js";
 import type { Task } from "../runtime/task.js";
+import { counted, printable } from "../runtime/text.js";
+import { notify } from "./terminal.js";
 
-export type OrdersFlags = Omit<ReadOptions, keyof Task>;
+export type OrdersFlags = Omit<ReadOptions, keyof Task | "maxBytes">;
 
 /** Adds the `<orders...>` argument and the flags that say how to read it. */
 export function addOrdersInput(command: Command): Command {
@@ -21,11 +25,43 @@ export function addOrdersInput(command: Command): Command {
     .optionsGroup("Options:");
 }
 
+export async function loadOrders(
+  files: string[],
+  flags: OrdersFlags,
+  task: Task,
+): Promise<Orders & { source: SourceReport }> {
+  const { readOrders } = await import("../data/read/read-orders.js");
+  return readOrders(files, { ...flags, ...task });
+}
+
 /** Reads the orders, and says in short what was understood and skipped. */
 export async function readOrdersInput(
   files: string[],
   flags: OrdersFlags,
   task: Task,
 ): Promise<Orders & { source: SourceReport }> {
-  return readOrders(files, { ...flags, ...task });
+  const orders = await loadOrders(files, flags, task);
+  const { histories, customerIds, itemIds, source } = orders;
+  const baskets = `${counted(basketCount(histories), "basket")} of ${counted(customerIds.length, "customer")}`;
+  notify(`${describeSource(source)}\nFound ${baskets} and ${counted(itemIds.length, "item")}.`);
+  return orders;
+}
+
+/** Each file with the columns that were taken, then what was skipped and assumed. */
+export function describeSource({
+  files,
+  skippedRows,
+  notes,
+}: Pick<SourceReport, "files" | "skippedRows" | "notes">): string {
+  const columnsOf = ({ columns }: SourceReport["files"][number]): string =>
+    Object.entries(columns)
+      .map(([role, headers]) => `${role}: ${headers.join(role === "status" ? " and " : ", else ")}`)
+      .join("; ");
+  const lines = files.flatMap((file, index) => {
+    const kind = file.layout === "table" ? file.format : `${file.layout} ${file.format}`;
+    const same = index > 0 && columnsOf(file) === columnsOf(files[index - 1]);
+    return [`Read ${file.name}: ${kind}, ${counted(file.rows, "row")}`, ...(same ? [] : [`  ${columnsOf(file)}`])];
+  });
+  const skips = describeSkips(skippedRows);
+  return [...lines, ...(skips ? [`Skipped rows: ${skips}`] : []), ...notes].map(printable).join("\n");
 }

@@ -1,7 +1,7 @@
 import { groupBy } from "../runtime/arrays.js";
 import { InputError } from "../runtime/errors.js";
 import { counted } from "../runtime/text.js";
-import { cellAt, type Column, Dictionary, gather } from "./column.js";
+import { cellAt, codeCounts, type Column, Dictionary, gather } from "./column.js";
 import { compareIds, customerKey } from "./ids.js";
 import type { Orders } from "./orders.js";
 import { packTexts } from "./text-column.js";
@@ -17,7 +17,7 @@ export interface Lines {
   order?: Column;
   days?: Int32Array;
   seconds?: Int32Array;
-  /** The basket's place in its customer's history, where the source numbers them. */
+  /** In place of days: the basket's place in its customer's history, where the source numbers them. */
   positions?: Int32Array;
   quantities?: Float32Array;
 }
@@ -113,7 +113,7 @@ function basketsOf(lines: Lines, rows: Int32Array): OpenBasket[] {
     basket.position = Math.min(basket.position, position);
     basket.rows.push(row);
   }
-  return [...baskets.values()].sort((a, b) => a.day - b.day || a.position - b.position || compareBaskets(a, b));
+  return [...baskets.values()].sort((a, b) => a.position - b.position || compareBaskets(a, b));
 }
 
 interface Numbering {
@@ -124,8 +124,7 @@ interface Numbering {
 
 /** Sorts the ids that occur. Spellings with one key are one id, shown in the commonest (on a tie, lower case wins). */
 function numberIds({ values, codes }: Column, keyOf = (id: string) => id): Numbering {
-  const uses = new Int32Array(values.length);
-  for (let row = 0; row < codes.length; row++) uses[codes[row]]++;
+  const uses = codeCounts({ values, codes });
   const keys = new Dictionary();
   const keyOfCode = new Int32Array(values.length);
   const shown: number[] = [];

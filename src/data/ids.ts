@@ -5,12 +5,30 @@ export function customerKey(id: string): string {
 
 /** Orders ids with their runs of digits read as numbers (`#9` before `#10`), the same in every locale. */
 export function compareIds(a: string, b: string): number {
-  const [left, right] = [sortKey(a), sortKey(b)];
-  if (left !== right) return left < right ? -1 : 1;
-  return a < b ? -1 : Number(a > b);
+  let [i, j] = [0, 0];
+  while (i < a.length && j < b.length) {
+    let digits = 1;
+    if (isDigit(a, i) && isDigit(b, j)) {
+      while (a[i] === "0") i++;
+      while (b[j] === "0") j++;
+      digits = digitsAt(a, i);
+      const longer = digits - digitsAt(b, j);
+      if (longer) return longer;
+    }
+    for (; digits > 0; digits--) {
+      const difference = a.charCodeAt(i++) - b.charCodeAt(j++);
+      if (difference) return difference;
+    }
+  }
+  return a.length - i - (b.length - j) || (a < b ? -1 : Number(a > b));
 }
 
-/** Puts each number's length before it, so that plain text order is numeric order. */
-function sortKey(id: string): string {
-  return id.replace(/0*(\d+)/g, (_, digits: string) => String(digits.length).padStart(4, "0") + digits);
+function isDigit(text: string, at: number): boolean {
+  return at < text.length && text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
+}
+
+function digitsAt(text: string, start: number): number {
+  let end = start;
+  while (isDigit(text, end)) end++;
+  return end - start;
 }

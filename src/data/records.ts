@@ -2,6 +2,7 @@ import { InputError } from "../runtime/errors.js";
 import { assemble } from "./assemble.js";
 import { Dictionary, gather } from "./column.js";
 import { historyOf } from "./histories.js";
+import { compareIds } from "./ids.js";
 import { formatMoment, type Moment, parseMoment } from "./moment.js";
 import type { Orders } from "./orders.js";
 import { textAt } from "./text-column.js";
@@ -16,6 +17,8 @@ export interface OrderRecord {
   order?: string;
   /** ISO 8601, with optional time and zone; the day counts as written. Give it on every record or on none. */
   date?: string;
+  /** Without dates: the order's place in the customer's history, where the ids do not count up with time. */
+  position?: number;
   items: readonly (string | { id: string; quantity?: number; name?: string })[];
 }
 
@@ -41,7 +44,9 @@ export function ordersFrom(records: Iterable<OrderRecord>): Orders {
     if (!Array.isArray(record.items) || record.items.length === 0) {
       throw new InputError(`${what}: items must be a list of at least one item.`);
     }
-    heads.push({ customer, order: orders.codeOf(order), position: order ? 0 : index - 2 ** 31, moment });
+    const { position = order ? 0 : index - 2 ** 31 } = record;
+    if (position !== (position | 0)) throw new InputError(`${what}: position must be a whole number below 2^31.`);
+    heads.push({ customer, order: orders.codeOf(order), position, moment });
     for (const entry of record.items) {
       const { id, quantity, name = "" } = typeof entry === "object" && entry ? entry : { id: entry };
       if (quantity !== undefined && !(typeof quantity === "number" && isQuantity(quantity))) {
@@ -86,17 +91,18 @@ function checkedId(id: unknown, what: string): string {
 /** One customer's orders, oldest first: the inverse of {@link ordersFrom}. */
 export function orderRecords(orders: Orders, customer: number): OrderRecord[] {
   const first = orders.histories.customerStart[customer];
-  return historyOf(orders.histories, customer).map(({ items, quantities, day }, position) => {
-    const order = orders.orderIds && textAt(orders.orderIds, first + position);
-    return {
-      customer: orders.customerIds[customer],
-      ...(order && { order }),
-      ...(day !== undefined && { date: formatMoment({ day, seconds: orders.seconds?.[first + position] }) }),
-      items: Array.from(items, (item, line) => ({
-        id: orders.itemIds[item],
-        ...(quantities && { quantity: quantities[line] }),
-        ...(orders.itemNames[item] && { name: orders.itemNames[item] }),
-      })),
-    };
-  });
+  const history = historyOf(orders.histories, customer);
+  const ids = history.map((_, position) => (orders.orderIds ? textAt(orders.orderIds, first + position) : ""));
+  const needsPositions = !orders.histories.days && ids.some((id, at) => at > 0 && compareIds(ids[at - 1], id) > 0);
+  return history.map(({ items, quantities, day }, position) => ({
+    customer: orders.customerIds[customer],
+    ...(ids[position] && { order: ids[position] }),
+    ...(day !== undefined && { date: formatMoment({ day, seconds: orders.seconds?.[first + position] }) }),
+    ...(needsPositions && { position }),
+    items: Array.from(items, (item, line) => ({
+      id: orders.itemIds[item],
+      ...(quantities && { quantity: quantities[line] }),
+      ...(orders.itemNames[item] && { name: orders.itemNames[item] }),
+    })),
+  }));
 }

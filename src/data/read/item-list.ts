@@ -1,6 +1,40 @@
-import { readFile } from "node:fs/promises";
+import { InputError } from "../../runtime/errors.js";
+import { cellsOf } from "./cells.js";
+import { sheetsOf } from "./formats/index.js";
+import { withInput } from "./formats/input.js";
+import { Headers } from "./headers.js";
+import { ITEM_IDS, ITEM_NAMES } from "./vocabulary.js";
 
-/** The item ids in a file: one a line, or a table with an item column. */
-export async function readItemList(path: string): Promise<string[]> {
-  return (await readFile(path, "utf8")).split(/\r?\n/).filter(Boolean);
+const NAMES = [...ITEM_IDS, "items|products|skus|ids", ...ITEM_NAMES, "name"];
+const TITLE_ROWS = 5;
+
+/** The item ids in a file: a table with an item column, or one id a line. */
+export function readItemList(path: string): Promise<string[]> {
+  return withInput(path, {}, async (input) => {
+    const grids: string[][][] = [];
+    const sheets = await sheetsOf(input, {});
+    for (const sheet of sheets) {
+      const rows: string[][] = [];
+      await sheet.scan((row) => void rows.push(cellsOf(row)));
+      grids.push(rows.filter((cells) => cells.some(Boolean)));
+    }
+    for (const rows of grids) {
+      for (const [index, cells] of rows.slice(0, TITLE_ROWS).entries()) {
+        const column = new Headers(cells).find(NAMES);
+        if (column !== undefined) return distinct(rows.slice(index + 1).map((row) => row[column]));
+      }
+    }
+    // A name may hold a comma, so a line is split only by a separator that every line has.
+    const isTable = (rows: string[][]): boolean => rows.length > 1 && rows.every((cells) => cells.length > 1);
+    if (grids.some((rows) => isTable(rows) && rows.every((cells) => cells.filter(Boolean).length > 1))) {
+      throw new InputError(`${input.name} has several columns but no header. Head the column of ids item_id.`);
+    }
+    const rows =
+      grids.find(isTable) ?? grids.find((rows) => rows.every((cells) => cells.length === 1)) ?? grids[0] ?? [];
+    return distinct(rows.map((cells) => cells.find(Boolean)));
+  });
+}
+
+function distinct(ids: (string | undefined)[]): string[] {
+  return [...new Set(ids.filter((id): id is string => Boolean(id)))];
 }

@@ -1,44 +1,102 @@
-import type { Task } from "../../runtime/task.js";
+import { InputError } from "../../runtime/errors.js";
 import { assemble } from "../assemble.js";
-import { columnOf, gather } from "../column.js";
-import { parseMoment } from "../moment.js";
 import type { Orders } from "../orders.js";
-import type { SourceReport } from "./source.js";
+import { withCatalogue } from "./catalogue.js";
+import { dateStyle } from "./dates.js";
+import { type OrderTable, toOrderTable } from "./fields.js";
+import type { InputOptions } from "./formats/input.js";
+import { quoted } from "./headers.js";
+import { fillContinuedLines, joinOrders } from "./join.js";
+import { judge, type JudgedTable } from "./judge.js";
+import { merge } from "./merge.js";
+import { type ColumnChoices, isHalf, planOrders } from "./order-plan.js";
+import { describeSkips } from "./rules.js";
+import { fileReport, reportSkips, type SourceReport } from "./source.js";
+import { lacking, readTables } from "./table.js";
 
 export type { SourceReport } from "./source.js";
 
-export interface ReadOptions extends Task {
-  customerColumn?: string;
-  orderColumn?: string;
-  itemColumn?: string;
-  dateColumn?: string;
+export interface ReadOptions extends ColumnChoices, InputOptions {
+  /** Such as "DD/MM/YYYY", or "unix", "excel" or "days". Needed only where the dates themselves leave it open. */
   dateFormat?: string;
+  /** One basket per order, or per customer and day. By default orders, where the files have them. */
   basket?: "order" | "day";
-  encoding?: string;
   /** A catalogue file with names and availability. */
   items?: string;
 }
 
+/**
+ * Reads a shop's exports as they came; "-" is standard input. `source` says what was understood and what was skipped.
+ * @example const orders = await readOrders(["2024.csv.gz", "2025.xlsx"], { basket: "day" });
+ */
 export async function readOrders(
   files: string | readonly string[],
   options: ReadOptions = {},
 ): Promise<Orders & { source: SourceReport }> {
-  const { DuckDBInstance } = await import("@duckdb/node-api");
-  const connection = await (await DuckDBInstance.create()).connect();
-  const path = [files].flat()[0];
-  const result = await connection.runAndReadAll("SELECT * FROM read_csv($1, all_varchar = true)", [path]);
-  const cells = result.getColumnsObject() as Record<string, string[]>;
-  const column = (...headers: (string | undefined)[]) => {
-    const texts = headers.map((header) => cells[header ?? ""]).find(Boolean);
-    return texts && columnOf(texts.length, (row) => texts[row]);
+  if (![undefined, "order", "day"].includes(options.basket)) throw new InputError('basket must be "order" or "day".');
+  const tables = await readOrderTables([files].flat(), options);
+  const report = { skippedRows: {}, notes: tables.flatMap((table) => table.notes) };
+  const refuse = ({ name, headers, plan }: OrderTable): InputError =>
+    lacking(name, headers, plan, wayOut(plan.missing, options));
+  const judged = judgeAll(joinOrders(tables, refuse).map(fillContinuedLines), options, report.notes);
+  const { lines, verdicts, cancelledOrders } = merge(judged);
+  judged.forEach((table, index) => reportSkips(table, verdicts[index], report));
+
+  const names = tables.map(({ name }) => name).join(", ");
+  if (lines.item.codes.length === 0) {
+    const skips = describeSkips(report.skippedRows);
+    const why = skips ? `every row was skipped: ${skips}` : "there are no rows below the header";
+    throw new InputError(`No purchases in ${names}; ${why}. Check the export.`);
+  }
+  if (options.basket === "day" && !lines.days) throw new InputError(`--basket day needs dates, and ${names} has none.`);
+  const basket = options.basket ?? (lines.order || !lines.days ? "order" : "day");
+  let orders = assemble(basket === "day" ? { ...lines, order: undefined } : lines);
+  if (options.items !== undefined) orders = await withCatalogue(orders, options.items, options, report.notes);
+  return {
+    ...orders,
+    source: {
+      files: tables.map(fileReport),
+      basket: lines.order || !lines.days ? basket : "day",
+      cancelledOrders,
+      ...report,
+    },
   };
-  const date = column(options.dateColumn, "date");
-  const orders = assemble({
-    customer: column(options.customerColumn, "user_id", "customer_id")!,
-    item: column(options.itemColumn, "item_id")!,
-    name: column("item_name"),
-    order: column(options.orderColumn, "basket_id", "order_id"),
-    days: date && gather(Int32Array.from(date.values.map((text) => parseMoment(text, "date").day)), date.codes),
+}
+
+async function readOrderTables(paths: readonly string[], options: ReadOptions): Promise<OrderTable[]> {
+  if (paths.length === 0) throw new InputError("Name at least one order file.");
+  const tables: OrderTable[] = [];
+  for (const path of paths) {
+    const found = await readTables(path, {
+      ...options,
+      plan: (headers) => planOrders(headers, options),
+      tolerates: isHalf,
+      wayOut: (missing) => wayOut(missing, options),
+    });
+    tables.push(...found.map(toOrderTable));
+  }
+  return tables;
+}
+
+function wayOut(missing: readonly string[], choices: ColumnChoices): string {
+  const given = missing.flatMap((role) => {
+    const header = choices[`${role}Column` as keyof ColumnChoices];
+    return header === undefined ? [] : `--${role}-column ${quoted(header)}`;
   });
-  return { ...orders, source: { files: [], basket: "order", skippedRows: {}, cancelledOrders: [], notes: [] } };
+  if (given.length) return `Check ${given.join(" and ")}.`;
+  const catalogue = missing.includes("customer") && missing.includes("order") && !missing.includes("item");
+  const flags = missing.map((role) => `--${role}-column`).join(", ");
+  return `Name the ${missing.length > 1 ? "columns" : "column"} with ${flags}${catalogue ? ", or pass a catalogue with --items" : ""}.`;
+}
+
+function judgeAll(tables: readonly OrderTable[], { dateFormat }: ReadOptions, notes: string[]): JudgedTable[] {
+  const others = tables.map(({ fields }) => fields.date?.values ?? []);
+  return tables.map((table) => {
+    const { dateFormat: usual, utcOffset } = table.plan.layout;
+    const dates =
+      table.fields.date &&
+      dateStyle(table.fields.date.values, table.name, { format: dateFormat ?? usual, utcOffset, others });
+    if (dates?.note) notes.push(dates.note);
+    return judge(table, dates);
+  });
 }

@@ -1,13 +1,20 @@
-/** What was understood of one file. */
+import { InputError } from "../../runtime/errors.js";
+import { counted } from "../../runtime/text.js";
+import { rowsWhere } from "../column.js";
+import type { OrderTable } from "./fields.js";
+import { type JudgedTable, VERDICT, VERDICTS } from "./judge.js";
+import type { SkippedRows } from "./rules.js";
+
+/** What was understood of one file, or of one sheet of a workbook. */
 export interface FileReport {
-  path: string;
+  name: string;
   /** Such as "CSV" or "Parquet". */
   format: string;
-  /** Such as "Shopify" or "table". */
+  /** Such as "Shopify", or "table" for headers in ordinary words. */
   layout: string;
   /** For each role (customer, order, date, item, name, quantity…), the headers that served, best first. */
   columns: Record<string, string[]>;
-  /** Records below the header. */
+  /** Below the header, and not blank. */
   rows: number;
 }
 
@@ -16,9 +23,53 @@ export interface SourceReport {
   files: FileReport[];
   basket: "order" | "day";
   /** Rows that are not purchases by a known customer, by reason. */
-  skippedRows: Record<string, number>;
+  skippedRows: SkippedRows;
   /** Orders that the files mark as cancelled, refunded or failed as a whole. */
   cancelledOrders: { customer: string; order: string }[];
   /** Assumptions made and rows that could not be read, a sentence each. */
   notes: string[];
+}
+
+/** Reading stops if more than this share of a table's rows, and more than this number, cannot be read. */
+const [UNREADABLE_SHARE, UNREADABLE_ROWS] = [0.05, 2];
+const ROWS_NAMED = 3;
+
+export function fileReport({ name, format, plan, headers, lines }: OrderTable): FileReport {
+  const roles = Object.entries({ ...plan.roles, ...plan.slots[0] });
+  const columns = Object.fromEntries(roles.map(([role, positions]) => [role, positions.map((at) => headers[at])]));
+  return { name, format, layout: plan.layout.name, columns, rows: lines.length };
+}
+
+/** Adds a table's skipped rows to the report, or refuses the table if too many of them are unreadable. */
+export function reportSkips(
+  table: JudgedTable,
+  verdicts: Uint8Array,
+  report: Pick<SourceReport, "skippedRows" | "notes">,
+): void {
+  const { name, origins, lines, unit } = table;
+  // A row that holds a whole order counts once.
+  const isFirst = (row: number): boolean => origins[row] !== origins[row - 1] || verdicts[row] !== verdicts[row - 1];
+  const skipped = rowsWhere(verdicts.length, (row) => verdicts[row] !== 0 && isFirst(row));
+  const counts = new Int32Array(VERDICTS.length);
+  for (const row of skipped) counts[verdicts[row]]++;
+  VERDICTS.forEach((reason, verdict) => {
+    if (reason && counts[verdict]) report.skippedRows[reason] = (report.skippedRows[reason] ?? 0) + counts[verdict];
+  });
+
+  const placeOf = (row: number): string => `${unit} ${lines[origins[row]]}`;
+  const outside = counts[VERDICT.outsideTable];
+  if (outside) {
+    const first = placeOf(verdicts.indexOf(VERDICT.outsideTable));
+    report.notes.push(`${name}: passed over ${counted(outside, "row")} outside the table, the first at ${first}.`);
+  }
+  const unreadable = skipped.filter((row) => verdicts[row] === VERDICT.unreadable);
+  if (unreadable.length === 0) return;
+  const examples = Array.from(unreadable.subarray(0, ROWS_NAMED), (row) => `${placeOf(row)}: ${table.problemOf(row)}`);
+  const rows = lines.length - outside;
+  const summary = `${name}: ${unreadable.length.toLocaleString("en-US")} of ${counted(rows, "row")} cannot be read (${examples.join("; ")}).`;
+  if (unreadable.length === rows || unreadable.length > Math.max(UNREADABLE_ROWS, UNREADABLE_SHARE * rows)) {
+    const flags = summary.includes("date") ? "check --date-column and --date-format" : "export the file again";
+    throw new InputError(`${summary} Mend those rows, or ${flags}.`);
+  }
+  report.notes.push(summary);
 }

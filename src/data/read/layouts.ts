@@ -1,0 +1,101 @@
+import type { Names } from "./headers.js";
+import { SKUS, VOCABULARY, type Vocabulary } from "./vocabulary.js";
+
+/** How one kind of export differs from a table whose headers are ordinary words. */
+export interface Layout {
+  name: string;
+  /** Headers that, all together, mark the layout. */
+  signature: Names;
+  /** For a source without a header line: its columns, and the look of a row with its cells joined by commas. */
+  headerless?: { headers: string[]; row: RegExp };
+  columns?: Vocabulary;
+  /** Only an order's first line has its status. */
+  statusOnFirstLine?: boolean;
+  /** Statuses, beyond the usual ones, of an order that was never paid. */
+  unpaid?: RegExp;
+  /** The customer id that all guests share. */
+  guest?: string;
+  /** The ids of orders that cancel others. */
+  cancellations?: RegExp;
+  /** Item codes that are charges, not products. */
+  fees?: RegExp;
+  dateFormat?: string;
+  /** Of the shop's clock, in hours, where dates are Unix times. */
+  utcOffset?: number;
+}
+
+const WOOCOMMERCE = {
+  columns: {
+    // Customers who sometimes check out as guests keep their email but not their id.
+    customer: [
+      ["billingemail|emailbilling", "(customer)?email"],
+      ["customer(user)?id", "customeruser"],
+    ],
+    item: [SKUS.slice(0, 1)],
+  },
+  guest: "0",
+  unpaid: /^(wc-)?pending$/i,
+};
+
+const TA_FENG = { name: "Ta-Feng", columns: { quantity: [["amount"]] } };
+
+/** The first whose signature fits is taken. */
+export const LAYOUTS: readonly Layout[] = [
+  {
+    name: "Shopify",
+    signature: ["name", "lineitemname", "lineitemquantity", "createdat|financialstatus", "email|phone"],
+    columns: {
+      customer: [["email"], ["phone"]],
+      order: [["name"]],
+      item: [["lineitemsku"]],
+      name: [["lineitemname"]],
+      status: [["financialstatus"]],
+    },
+    statusOnFirstLine: true,
+  },
+  { name: "WooCommerce", signature: ["emailbilling|customeruserid|quantityrefund"], ...WOOCOMMERCE },
+  { name: "WooCommerce", signature: ["lineitem1|productitem1name"], ...WOOCOMMERCE },
+  {
+    name: "Square",
+    signature: ["transactionid", "item", "qty", "pricepointname|grosssales|netsales|eventtype"],
+    columns: { customer: [["customerid"]], variant: [["pricepointname"]] },
+  },
+  {
+    name: "Online Retail",
+    signature: ["invoice(no)?", "stockcode", "invoicedate", "customerid"],
+    cancellations: /^C\d+$/,
+    fees: /^(POST|DOT|M|C2|D|S|B|BANK CHARGES|AMAZONFEE|CRUK|ADJUST2?)$/i,
+  },
+  { signature: ["productsubclass", "asset", "amount", "productid"], ...TA_FENG },
+  {
+    signature: [],
+    headerless: {
+      headers: ["date", "customer id", "age", "area", "subclass", "product id", "amount", "asset", "price"],
+      row: /^200[01]-\d\d-\d\d 00:00:00,\d+,[A-K],[A-H](,\d+){5}$/,
+    },
+    ...TA_FENG,
+  },
+  { name: "Dunnhumby", signature: ["householdkey", "basketid", "day"], dateFormat: "days" },
+  {
+    // Its order ids say nothing about time.
+    name: "Instacart",
+    signature: ["orderid", "ordernumber", "orderdow|dayssincepriororder"],
+    columns: { position: [["ordernumber"]] },
+  },
+  {
+    name: "TaoBao",
+    signature: [],
+    headerless: {
+      headers: ["user id", "item id", "category id", "behavior type", "timestamp"],
+      row: /^\d+,\d+,\d+,(pv|buy|cart|fav),-?\d+$/,
+    },
+    utcOffset: 8,
+  },
+  {
+    // Beside a list of lines, a bare "id" is the order's.
+    name: "nested orders",
+    signature: ["lineitem(id|itemid|productid|sku|name|title)", "id"],
+    columns: { order: [[...VOCABULARY.order![0], "id"]] },
+  },
+  { name: "table", signature: [] },
+];

@@ -1,0 +1,91 @@
+/** Why a row is not a purchase by a known customer, with the words that say so to a person. */
+export const SKIP_REASONS = {
+  cancelled: "cancelled",
+  refund: "refunded or returned",
+  failed: "failed",
+  unpaid: "never paid",
+  test: "test orders",
+  notPurchase: "clicks and other events",
+  fee: "tips, shipping and fees",
+  zeroQuantity: "quantity zero",
+  noCustomer: "no customer",
+  noItem: "no item",
+  duplicate: "also in another file",
+  outsideTable: "totals, notes and other rows outside the table",
+  unreadable: "unreadable",
+};
+
+export type SkipReason = keyof typeof SKIP_REASONS;
+export type SkippedRows = Partial<Record<SkipReason, number>>;
+
+/** "cancelled (2), no customer (31)". */
+export function describeSkips(skippedRows: SkippedRows): string {
+  const parts = Object.entries(skippedRows).map(
+    ([reason, rows]) => `${SKIP_REASONS[reason as SkipReason]} (${rows.toLocaleString("en-US")})`,
+  );
+  return parts.join(", ");
+}
+
+/** Whole statuses only: "partially refunded" and "pending" (cash on delivery) are purchases. */
+const STATUSES: [SkipReason, RegExp][] = [
+  [
+    "cancelled",
+    /^((order )?cancell?(ed|ation)?( by .*)?|void(ed)?|trash|deleted|storniert|annul(ée?|lato)|cancelad[oa])$/,
+  ],
+  [
+    "refund",
+    /^((fully )?(refund|return)(ed)?|credit (note|memo)|chargeback|(rück)?erstattet|remboursée?|reembolsad[oa])$/,
+  ],
+  ["failed", /^((payment )?(failed|declined)|rejected|denied|expired|fraud|fehlgeschlagen|échouée?|fallido)$/],
+  ["unpaid", /^(pending payment|(checkout |auto )?draft|abandoned|zahlung ausstehend)$/],
+];
+
+const OTHER_EVENTS = /^(pv|fav(ou?rite)?|like|impression|search|rating|review)$|view|click|cart|wish|collect|browse/;
+const CHARGE = "(shipping|delivery|postage|carriage|freight)";
+const FEE = new RegExp(
+  `^(tips?|gratuity|fees?|surcharge|discount|coupon|rounding|(sales )?tax|vat|custom amount|versand(kosten)?|trinkgeld` +
+    `|((free|standard|express|next day|local|flat rate) )?${CHARGE}( (and|&) (handling|packing|packaging))?` +
+    `|(${CHARGE}|service|handling|packing|packaging|bank|card|payment|processing|transaction) (fee|charge|cost)s?)$`,
+);
+const GUEST = /^(guest|anonymous|anon|unknown|none|walk ?in|cash|gast|no)( (customer|user|checkout|sale))?$|^[?]*$/;
+
+function words(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/^wc-/, "")
+    .replace(/[\s_-]+/g, " ")
+    .trim();
+}
+
+/** Why an order with this status is left out; "" if it is not. */
+export function statusReason(status: string): SkipReason | "" {
+  return STATUSES.find(([, pattern]) => pattern.test(words(status)))?.[0] ?? "";
+}
+
+/** The same for a column that says what kind of event or line a row is. */
+export function eventReason(event: string): SkipReason | "" {
+  return statusReason(event) || (isFee(event) ? "fee" : OTHER_EVENTS.test(words(event)) ? "notPurchase" : "");
+}
+
+/** Whether the whole of a line's name is that of a charge: "Tip", but not "Asparagus tips". */
+export function isFee(name: string): boolean {
+  return name.length < 40 && FEE.test(words(name));
+}
+
+/** Whether the text stands for "some customer", as "Guest" and "-" do. */
+export function isGuest(customer: string): boolean {
+  return !/[\d@]/.test(customer) && GUEST.test(words(customer));
+}
+
+/** Whether a spreadsheet has rounded a long id, as in 1.23457E+11, so that different ids may have become one. */
+export function isRounded(id: string): boolean {
+  return /^\d[.,]\d+E\+\d+$/i.test(id);
+}
+
+export function isYes(cell: string): boolean {
+  return /^(true|t|yes|y|x|1|1\.0|ja|wahr|oui|vrai|sí?)$/i.test(cell);
+}
+
+export function isNo(cell: string): boolean {
+  return /^(false|f|no|n|[0.:\s-]+|nein|falsch|non|faux)$/i.test(cell);
+}
