@@ -33,8 +33,14 @@ export function examplesOf(
   nameOf: (item: number) => string,
 ): Example[] {
   const ranked = range(scores.length).sort((a, b) => scores[a] - scores[b] || a - b);
-  return PERCENTILES.slice(0, ranked.length).map((percentile) => {
-    const n = ranked[Math.floor((percentile / 100) * ranked.length)];
+  const picks = PERCENTILES.map((percentile) => {
+    const exact = ranked[Math.floor((percentile / 100) * ranked.length)];
+    // Among equal scores, a customer with some history tells more.
+    const telling = ranked.find((n) => scores[n] === scores[exact] && targets.positions[n] >= RECENT_BASKETS);
+    return { percentile, n: telling ?? exact };
+  });
+  const distinct = picks.filter(({ n }, position) => picks.findLastIndex((pick) => pick.n === n) === position);
+  return distinct.map(({ percentile, n }) => {
     const [list, target, earlier] = [
       listAt(lists, n).slice(0, k),
       targetItems(targets, n),

@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deserialize, serialize } from "node:v8";
+import { backendName } from "../compute/backend.js";
 import { findModel, registeredModels } from "../models/registry.js";
 import { writeAtomically } from "../runtime/atomic-file.js";
 import type { Task } from "../runtime/task.js";
@@ -25,9 +26,10 @@ export async function withJobs<Outcome>(
   work: (run: JobRunner) => Promise<Outcome>,
 ): Promise<Outcome> {
   if (folder === undefined) return work((job, task) => runJob(split, job, task));
-  const base = createHash("sha256").update(await programDigest());
-  // Ids and the account of who was skipped change no list.
-  base.update(serialize([split.facts.protocol, split.training, split.validation, split.test]));
+  const base = await hashOfProgram();
+  const addArrays = (_: string, value: unknown): unknown =>
+    value instanceof Int32Array || value instanceof Float32Array ? (base.update(value), value.length) : value;
+  base.update(JSON.stringify(split, addArrays));
   const paths: string[] = [];
   const told = new Set<string>();
   const tellOnce = (text: string): void => void (told.has(text) || (told.add(text) && onNotice?.(text)));
@@ -62,13 +64,13 @@ async function abandoned(folder: string): Promise<string[]> {
 }
 
 /** Changes with every release, and with every edit in a checkout, which a version number does not. */
-async function programDigest(): Promise<Buffer> {
-  const hash = createHash("sha256").update(process.version);
+async function hashOfProgram(): Promise<Hash> {
+  const hash = createHash("sha256").update(`${process.version} ${backendName()}`);
   for (const part of ["..", "../../prebuilt"]) {
     const root = fileURLToPath(new URL(part, import.meta.url));
     const names = (await readdir(root, { recursive: true }).catch(ignore)) ?? [];
     const code = names.filter((name) => /\.(js|node|wasm)$/.test(name)).sort();
     for (const bytes of await Promise.all(code.map((name) => readFile(join(root, name))))) hash.update(bytes);
   }
-  return hash.digest();
+  return hash;
 }

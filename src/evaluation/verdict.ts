@@ -7,7 +7,7 @@ import { SIGNIFICANCE_LEVEL } from "./statistics.js";
 /** Four decimals, or a dash for a value that does not exist. */
 export const figure = (value: number): string => (Number.isFinite(value) ? value.toFixed(4) : "–");
 
-export const signed = (value: number): string => (value >= 0 ? "+" : "") + figure(value);
+export const signed = (value: number): string => (value < 0 ? "−" : "+") + figure(Math.abs(value));
 
 export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
 
@@ -37,10 +37,11 @@ export function verdictOn(results: readonly ModelResult[], metric: string, custo
   const test = best.versusYardstick[metric];
   const gain = test.mean / yardstick.metrics[metric];
   const margin = Number.isFinite(gain) ? ` by ${(100 * gain).toFixed(1)}%` : "";
-  const interval = customers > 1 ? `95% interval ${signed(test.low)} to ${signed(test.high)}, ` : "";
+  const interval = customers > 1 ? `95% interval ${signed(test.low)} to ${signed(test.high)}; ` : "";
+  const correction = others.length > 1 ? ` once corrected for ${counted(others.length, "comparison")}` : "";
   const evidence =
     `Its ${score} against ${figure(yardstick.metrics[metric])} ${sample}: ${signed(test.mean)} ` +
-    `(${interval}adjusted ${formatP(test.adjustedP)}).`;
+    `(${interval}${formatP(test.adjustedP)}${correction}).`;
   return isSignificant(test)
     ? {
         answer: `${best.model} is best: it beats ${usual}${margin}, which is more than chance.`,

@@ -17,7 +17,7 @@ export interface Chart {
 /** A figure with the chart as inline SVG. */
 export function chart({ title, caption, option, legend = [], height = 270 }: Chart): Html {
   const canvas = init(null, null, { renderer: "svg", ssr: true, width: WIDTH, height });
-  const grid = { left: 4, right: 14, top: 14, bottom: 4, outerBoundsMode: "same", outerBoundsContain: "all" } as const;
+  const grid = { left: 4, right: 14, top: 14, bottom: 8, outerBoundsMode: "same", outerBoundsContain: "all" } as const;
   canvas.setOption({ animation: false, textStyle: { fontFamily: FONT }, grid, ...option });
   const svg = canvas.renderToSVGString();
   canvas.dispose();

@@ -1,6 +1,7 @@
 import type { ModelResult } from "../evaluation/comparison.js";
 import { metricLabel, parseMetric } from "../evaluation/metrics.js";
 import type { Interval } from "../evaluation/statistics.js";
+import { figure } from "../evaluation/verdict.js";
 import { YARDSTICK } from "../models/registry.js";
 import { categoryAxis, chart, dots, guide, line, logAxis, numberAxis, type Point } from "./charts.js";
 import type { Html } from "./page.js";
@@ -82,15 +83,24 @@ function intervalChart(
 }
 
 export function scoreChart(models: Plotted[], metric: string): Html {
-  const caption = "With 95% intervals. They can overlap although one model reliably wins.";
+  const caption = "With 95% intervals, which can overlap even where one model reliably wins.";
   return intervalChart(metricLabel(metric), caption, models, numberAxis(metricLabel(metric)), (model) => ({
     mean: model.metrics[metric],
     ...model.intervals[metric],
   }));
 }
 
-export function gainChart(models: Plotted[], metric: string): Html {
-  const caption = "Paired by customer, with 95% intervals before any correction.";
+/** Models far below the yardstick would squeeze the differences that matter into a few pixels. */
+function contenders(all: Plotted[], metric: string): { models: Plotted[]; omitted: string } {
+  const floor = 0.75 * all.find(({ model }) => model === YARDSTICK)!.metrics[metric];
+  const models = all.filter(({ metrics }) => metrics[metric] >= floor);
+  if (models.length < 2 || models.length === all.length) return { models: all, omitted: "" };
+  return { models, omitted: ` Models far below ${YARDSTICK} are left out.` };
+}
+
+export function gainChart(all: Plotted[], metric: string): Html {
+  const { models, omitted } = contenders(all, metric);
+  const caption = `Paired by customer, with uncorrected 95% intervals.${omitted}`;
   const xAxis = numberAxis(`${metricLabel(metric)} minus that of ${YARDSTICK}`, { scale: false });
   const gainOf = (model: Plotted): Interval => model.versusYardstick[metric] ?? { mean: 0, low: 0, high: 0 };
   return intervalChart("Gain over “most often bought”", caption, models, xAxis, gainOf, true);
@@ -134,10 +144,11 @@ export function noveltyChart(models: Plotted[], metric: string): Html {
   return tradeOff("Accuracy against novelty", caption, models, metric, xAxis, ({ metrics }) => metrics[novelty]);
 }
 
-export function timeChart(models: Plotted[], metric: string): Html {
+export function timeChart(all: Plotted[], metric: string): Html {
+  const { models, omitted } = contenders(all, metric);
   const timed = models.filter(({ runs }) => runs.length > 0);
   const secondsOf = ({ fitSeconds, scoreSeconds }: Plotted): number => Math.max(0.01, fitSeconds! + scoreSeconds!);
-  const caption = "Time to fit the model and to make every list, on the machine that ran this.";
+  const caption = `Time to fit the model and make every list.${omitted}`;
   return tradeOff("Accuracy against time", caption, timed, metric, logAxis("Seconds", timed.map(secondsOf)), secondsOf);
 }
 
@@ -149,7 +160,7 @@ export function barChart(title: string, caption: string, models: Plotted[], metr
     show: true,
     position: "right",
     color: INK,
-    formatter: ({ value }: { value: unknown }) => Number(value).toFixed(3),
+    formatter: ({ value }: { value: unknown }) => figure(Number(value)),
   } as const;
   return chart({
     title,

@@ -57,6 +57,10 @@ export function evaluationReport(evaluation: Evaluation): Html {
         ),
         ...[...groupings].map((by) => charts.groupChart(models, metric, by)),
       ),
+      html`<details>
+        <summary>The groups in figures</summary>
+        ${groupTable(models, metric)}
+      </details>`,
     ),
     calibration &&
       section(
@@ -66,8 +70,8 @@ export function evaluationReport(evaluation: Evaluation): Html {
     learning.some(Boolean) && section("Learning curves", figures(...learning)),
     seedSection(evaluation, models),
     section(
-      `Three customers, as ${evaluation.best} saw them`,
-      note("Picked by their rank in the score, not by hand. ✓ marks what was both predicted and bought."),
+      `What ${evaluation.best} predicted`,
+      note("Customers picked by the rank of their score, not by hand. ✓ marks what was both predicted and bought."),
       evaluation.details.examples.map((example) => exampleCard(example, metric)),
     ),
     section(
@@ -94,10 +98,12 @@ function mainTable(evaluation: Evaluation, models: Plotted[]): Html {
   const others = headlineMetrics(evaluation).filter((key) => key !== metric);
   const withInterval = (model: Plotted, key: string): Html => {
     const { low, high } = model.intervals[key];
-    return html`${marked(model, key)}<small>${figure(low)} – ${figure(high)}</small>`;
+    return html`${marked(model, key)}<small
+        >± ${figure(Math.max(high - model.metrics[key], model.metrics[key] - low))}</small
+      >`;
   };
   const gain = ({ versusYardstick: { [metric]: test } }: Plotted): Html =>
-    test ? html`${signed(test.mean)}<small>${formatP(test.adjustedP)}</small>` : html`<small>the yardstick</small>`;
+    test ? html`${signed(test.mean)}<small>${formatP(test.adjustedP)}</small>` : html``;
   return table(
     ["Model", metricLabel(metric), `vs ${YARDSTICK}`, ...others.map(metricLabel), "Fit, s", "Lists, s"],
     models.map((model) => [
@@ -109,6 +115,12 @@ function mainTable(evaluation: Evaluation, models: Plotted[]): Html {
       formatSeconds(model.scoreSeconds),
     ]),
   );
+}
+
+function groupTable(models: Plotted[], metric: string): Html {
+  const head = models[0].groups.map(({ by, label }) => html`<small>${by}</small>${label}`);
+  const rows = models.map((model) => [modelName(model), ...model.groups.map(({ metrics }) => figure(metrics[metric]))]);
+  return table([metricLabel(metric), ...head], rows);
 }
 
 function seedSection({ seeds, metric }: Evaluation, models: Plotted[]): Html | false {

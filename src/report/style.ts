@@ -20,6 +20,7 @@ p { margin: 0 0 12px; max-width: 48em; }
 section { margin-top: 44px; padding-top: 22px; border-top: 1px solid ${RULE}; }
 .kicker { color: ${ACCENT}; font-size: 13px; font-weight: 600; letter-spacing: .06em; text-transform: uppercase; }
 .lead { font-size: 18px; }
+.note { max-width: none; }
 .note, footer { color: ${MUTED}; font-size: 13.5px; }
 footer { margin-top: 44px; }
 .protocol { margin: 20px 0 0; padding: 12px 16px; max-width: none; background: #f3f6f9; border-radius: 6px; font-size: 14.5px; }
@@ -30,17 +31,18 @@ th, td { padding: 7px 10px; border-bottom: 1px solid ${RULE}; text-align: right;
 thead th { border-bottom: 1.5px solid ${INK}; font-size: 13px; vertical-align: bottom; }
 tr > :first-child { position: sticky; left: 0; padding-left: 0; background: #fff; text-align: left; }
 tbody th { font-weight: 500; }
-td small { display: block; color: ${MUTED}; font-size: 11.5px; }
+th small { width: 7em; margin-left: auto; font-weight: 400; white-space: normal; }
+table small { display: block; color: ${MUTED}; font-size: 11.5px; }
 dl { display: grid; grid-template-columns: 11em 1fr; gap: 6px 16px; margin: 12px 0 24px; font-size: 14.5px; }
 dt { color: ${MUTED}; }
 dd { margin: 0; }
-summary { margin-top: 14px; color: ${ACCENT}; cursor: pointer; }
+summary { margin-top: 26px; color: ${ACCENT}; cursor: pointer; }
 
-.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 340px), 1fr)); gap: 30px 44px; margin-top: 22px; }
-figure { margin: 0; max-width: 480px; break-inside: avoid; }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 340px), 1fr)); gap: 0 44px; margin: 22px 0 -26px; }
+figure { display: grid; grid-row: span 3; grid-template-rows: subgrid; margin: 0 0 26px; max-width: 480px; break-inside: avoid; }
 figure svg { display: block; width: 100%; height: auto; }
 figcaption p { margin: 2px 0 6px; }
-.legend { display: flex; flex-wrap: wrap; gap: 0 14px; margin-top: 4px; font-size: 13px; }
+.legend { display: flex; flex-wrap: wrap; align-content: start; gap: 0 14px; margin-top: 4px; font-size: 13px; }
 .swatch { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 50%; print-color-adjust: exact; }
 
 article { margin-top: 18px; padding: 16px; border: 1px solid ${RULE}; border-radius: 8px; break-inside: avoid; }

@@ -16,7 +16,15 @@ import { DEFAULT_MODEL, findModel, registeredModels, YARDSTICK } from "../../mod
 import { InputError } from "../../runtime/errors.js";
 import type { Task } from "../../runtime/task.js";
 import { optionValuesSchema } from "../settings-file.js";
-import { checkOptions, decidingMetric, positive, runShape, splitShape, type RunOptions } from "./options.js";
+import {
+  checkApplies,
+  checkOptions,
+  decidingMetric,
+  positive,
+  runShape,
+  splitShape,
+  type RunOptions,
+} from "./options.js";
 import { indexLists, splitIds, type OutsideLists } from "./outside-lists.js";
 
 export interface ModelChoice {
@@ -72,6 +80,7 @@ export async function evaluate(orders: Orders, options: EvaluateOptions = {}): P
   const split = splitHistories(orders.histories, options);
   const asked = options.k ?? PROTOCOLS[split.facts.protocol].k;
   const metric = decidingMetric(options.metric, split.facts.protocol, asked[0]);
+  checkApplies(split.test, metric.name);
   const cutoffs = [...new Set([...asked, metric.k])];
   const k = Math.max(...cutoffs);
   const seeds = Array.from({ length: options.seeds ?? 1 }, (_, later) => (options.seed ?? 1) + later);

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { judgeList } from "../../evaluation/lists.js";
 import { METRICS, parseMetric, type MetricName } from "../../evaluation/metrics.js";
 import { PROTOCOLS, type ProtocolName } from "../../evaluation/protocols.js";
 import type { SplitOptions } from "../../evaluation/split.js";
+import type { Targets } from "../../evaluation/targets.js";
 import { InputError } from "../../runtime/errors.js";
 import type { Task } from "../../runtime/task.js";
 
@@ -57,4 +59,10 @@ export function decidingMetric(
     throw new InputError(`--metric ${asked} is not known. Write NAME@K, the name being one of: ${names.join(", ")}.`);
   }
   return { key, name: metric.name as MetricName, k: metric.k };
+}
+
+/** Repeat and new recall decide nothing where no target has such items. */
+export function checkApplies(targets: Targets, name: MetricName): void {
+  if (targets.customers.some((_, n) => !Number.isNaN(METRICS[name].of(judgeList(targets, n, []), 1)))) return;
+  throw new InputError(`${name} applies to no customer here. Choose another --metric.`);
 }

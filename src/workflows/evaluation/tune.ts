@@ -8,12 +8,19 @@ import { figure } from "../../evaluation/verdict.js";
 import type { OptionValues } from "../../models/model.js";
 import { resolveOptions } from "../../models/options.js";
 import { findModel } from "../../models/registry.js";
-import { InputError } from "../../runtime/errors.js";
 import { counted } from "../../runtime/text.js";
 import { MOST_TRIALS, planSearch, type SearchOptions } from "../../tuning/search.js";
 import { valuesText, type Trial, type Tuning } from "../../tuning/tuning.js";
 import { optionValuesSchema } from "../settings-file.js";
-import { checkOptions, decidingMetric, positive, runShape, splitShape, type RunOptions } from "./options.js";
+import {
+  checkApplies,
+  checkOptions,
+  decidingMetric,
+  positive,
+  runShape,
+  splitShape,
+  type RunOptions,
+} from "./options.js";
 
 export interface TuneOptions extends RunOptions, SearchOptions {
   model: string;
@@ -42,6 +49,7 @@ export async function tune(orders: Orders, options: TuneOptions): Promise<Tuning
   const split = validationSplit(orders.histories, options);
   const { protocol, description, customers } = split.facts;
   const metric = decidingMetric(options.metric, protocol);
+  checkApplies(split.test, metric.name);
   const optionsWith = (values: OptionValues): OptionValues => resolveOptions(model, { ...options.options, ...values });
 
   const trials: Trial[] = [];
@@ -69,8 +77,7 @@ export async function tune(orders: Orders, options: TuneOptions): Promise<Tuning
   });
 
   const [best] = trials.filter(({ score }) => !Number.isNaN(score)).sort((a, b) => b.score - a.score);
-  if (!best)
-    throw failures[0] ?? new InputError(`${metric.key} applies to no validation basket. Choose another --metric.`);
+  if (!best) throw failures[0];
   if (trials.length < plan.count) onNotice?.(`All ${counted(trials.length, "setting")} have been tried.`);
   return {
     model: model.name,
