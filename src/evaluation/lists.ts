@@ -64,7 +64,8 @@ export function* rankTargets(
     const queries = Array.from(chunk, (n) => queryFor(targets, n, k));
     const scores = predictor.score(queries);
     for (const [position, { allows }] of queries.entries()) {
-      yield { ...ranker.top(scores[position], k, allows), expectedSize: scores[position].expectedSize };
+      const ranking = ranker.top(scores[position], k, allows);
+      yield { items: ranking.items, scores: ranking.scores, expectedSize: scores[position].expectedSize };
     }
   }
 }

@@ -11,10 +11,9 @@ export interface Judgement {
 }
 
 export function judge(list: readonly number[], target: Int32Array, earlier: Int32Array): Judgement {
-  const bought = new Set(earlier);
   const novel: number[] = [];
-  list.forEach((item, position) => bought.has(item) || novel.push(position + 1));
-  const repeats = target.reduce((count, item) => count + Number(bought.has(item)), 0);
+  for (let rank = 1; rank <= list.length; rank++) if (!earlier.includes(list[rank - 1])) novel.push(rank);
+  const repeats = target.reduce((count, item) => count + Number(earlier.includes(item)), 0);
   return { size: target.length, repeats, hits: hitRanks(list, target), novel };
 }
 

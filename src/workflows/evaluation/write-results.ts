@@ -19,7 +19,7 @@ export async function writeReport(result: Evaluation | Tuning, path: string): Pr
   await writeText(path, String(page));
 }
 
-export const TEXT_TABLES: Record<string, (evaluation: Results) => string> = {
+const TEXT_TABLES: Record<string, (evaluation: Results) => string> = {
   ".md": markdownTable,
   ".tex": latexTable,
 };

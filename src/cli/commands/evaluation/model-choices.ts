@@ -2,15 +2,15 @@ import type { OptionValues } from "../../../models/model.js";
 import { resolveOptions } from "../../../models/options.js";
 import { findModel, YARDSTICK } from "../../../models/registry.js";
 import { InputError } from "../../../runtime/errors.js";
-import type { ModelChoice } from "../../../workflows/evaluation/evaluate.js";
+import { quickSet, type ModelChoice } from "../../../workflows/evaluation/evaluate.js";
 import type { Settings } from "../../../workflows/settings-file.js";
 
 /**
  * Puts `--models`, `--settings` and `--set` together. A settings file adds its model. `KEY=VALUE` goes to every model
  * with that option and `MODEL.KEY=VALUE` to one; the more particular wins, and both win over a file.
  */
-export function modelChoices(names: string[], files: Settings[], set: OptionValues = {}): ModelChoice[] {
-  const models = [...new Set([...names, ...files.map(({ model }) => model), YARDSTICK])];
+export function modelChoices(names: string[] | undefined, files: Settings[], set: OptionValues = {}): ModelChoice[] {
+  const models = [...new Set([...(names ?? quickSet()), ...files.map(({ model }) => model), YARDSTICK])];
   const given = new Map(models.map((model) => [model, {} as OptionValues]));
   files.forEach(({ model, options }, position) => {
     if (files.findIndex((file) => file.model === model) < position) {
