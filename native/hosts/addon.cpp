@@ -1,4 +1,4 @@
-// The Node-API addon: { kernels: { [instruction set]: { [name]: function } }, setThreads, misalignment }.
+// The Node-API addon: { kernels: { [instruction set]: { [name]: function } }, setThreads, prepare }.
 // Every JavaScript thread that loads it gets a pool of its own.
 #define NAPI_VERSION 8
 #include <node_api.h>
@@ -60,10 +60,12 @@ napi_value setThreads(napi_env env, napi_callback_info info) {
   return nullptr;
 }
 
-// How many bytes past the start of a cache line an array begins.
-napi_value misalignment(napi_env env, napi_callback_info info) {
+// Readies a new array for the kernels, and returns how many of its floats come before the next cache line.
+napi_value prepare(napi_env env, napi_callback_info info) {
+  Argument array = firstArgument(env, info);
+  if (array.kind == Argument::FLOATS) preferLargePages(array.data, array.value * sizeof(float));
   napi_value result;
-  napi_create_uint32(env, uintptr_t(firstArgument(env, info).data) % 64, &result);
+  napi_create_uint32(env, -uintptr_t(array.data) % 64 / sizeof(float), &result);
   return result;
 }
 
@@ -94,7 +96,7 @@ NAPI_MODULE_INIT() {
   napi_set_instance_data(env, new (memory) Pool(scratch), freePool, nullptr);
 
   addFunction(env, exports, "setThreads", setThreads);
-  addFunction(env, exports, "misalignment", misalignment);
+  addFunction(env, exports, "prepare", prepare);
   napi_value sets = addObject(env, exports, "kernels");
   for (const InstructionSet& set : INSTRUCTION_SETS) {
     if (!set.supported()) continue;

@@ -27,6 +27,7 @@ struct Monitor {
 #else
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 struct Thread {
   pthread_t handle;
@@ -48,6 +49,14 @@ struct Monitor {
   void wakeAll() { pthread_cond_broadcast(&condition); }
 };
 #endif
+
+// A training step sweeps over far more memory than the processor can map in small pages.
+inline void preferLargePages(void* data, size_t bytes) {
+#if defined(__linux__)
+  char *begin = __builtin_align_up(static_cast<char*>(data), 1 << 16), *end = static_cast<char*>(data) + bytes;
+  if (bytes >= 1 << 21) madvise(begin, __builtin_align_down(end, 1 << 16) - begin, MADV_HUGEPAGE);
+#endif
+}
 
 struct InstructionSet {
   const char* name;

@@ -61,6 +61,25 @@ void pack(float* to, Size step, Strided from, Size rows, Size columns) {
   });
 }
 
+// The operands of the next panel. Each tile asks for a few of their rows, so that they arrive while it computes.
+struct Lookahead {
+  const float* data = nullptr;
+  Size step = 0, rows = 0, length = 0;
+
+  Lookahead() = default;
+  Lookahead(Strided x, Size r, Size c) : data(x.data) {
+    if (x.columnStep == 1) step = x.rowStep, rows = r, length = c;
+    else step = x.columnStep, rows = c, length = r;
+  }
+
+  INLINE void fetch(Size count) {
+    for (; count > 0 && rows > 0; count--, rows--, data += step) {
+      for (Size i = 0; i < length; i += 16) __builtin_prefetch(data + i, 0, 2);
+      __builtin_prefetch(data + length - 1, 0, 2);
+    }
+  }
+};
+
 // ROWS × VECTORS sums, from `row` down. p.b is a packed panel.
 template <int ROWS, int VECTORS>
 INLINE void multiplyTile(const Product& p, Size row) {
@@ -92,14 +111,18 @@ INLINE void multiplyTile(const Product& p, Size row) {
 }
 
 template <int VECTORS = PANEL_VECTORS>
-__attribute__((noinline)) void multiplyPanel(const Product& product) {
+__attribute__((noinline)) void multiplyPanel(const Product& product, Lookahead a, Lookahead b) {
   if constexpr (VECTORS > 1) {
-    if (product.columns <= (VECTORS - 1) * LANES) return multiplyPanel<VECTORS - 1>(product);
+    if (product.columns <= (VECTORS - 1) * LANES) return multiplyPanel<VECTORS - 1>(product, a, b);
   }
   constexpr int ROWS = VECTORS == 1 ? 8 : 6;
   const Product p = product;
+  const Size shareOfA = divideUp(a.rows * ROWS, p.rows), shareOfB = divideUp(b.rows * ROWS, p.rows);
   Size row = 0;
-  for (; row + ROWS <= p.rows; row += ROWS) multiplyTile<ROWS, VECTORS>(p, row);
+  for (; row + ROWS <= p.rows; row += ROWS) {
+    a.fetch(shareOfA), b.fetch(shareOfB);
+    multiplyTile<ROWS, VECTORS>(p, row);
+  }
   for (; row + 2 <= p.rows; row += 2) multiplyTile<2, VECTORS>(p, row);
   if (row < p.rows) multiplyTile<1, VECTORS>(p, row);
 }
@@ -111,6 +134,7 @@ void multiplyBlock(const Product& block) {
   alignas(64) float packedB[DEPTH * PANEL], packedA[DEPTH * PACKED_ROWS];
   for (Size k = 0; k == 0 || k < block.depth; k += DEPTH) {
     Product layer = block.layer(k, DEPTH);
+    const Product next = block.layer(k + layer.depth, DEPTH);
     if (packsA(layer)) {
       pack(packedA, PACKED_ROWS, layer.a.transposed(), layer.depth, layer.rows);
       layer.a = {packedA, 1, PACKED_ROWS};
@@ -119,8 +143,27 @@ void multiplyBlock(const Product& block) {
       Product panel = layer.block(0, column, layer.rows, PANEL);
       pack(packedB, PANEL, panel.b, panel.depth, panel.columns);
       panel.b = {packedB, PANEL, 1};
-      multiplyPanel(panel);
+      const bool last = column + PANEL >= block.columns;
+      const Product after = last ? next.block(0, 0, next.rows, PANEL) : layer.block(0, column + PANEL, 0, PANEL);
+      if (after.depth == 0) multiplyPanel(panel, {}, {});
+      else multiplyPanel(panel, {after.a, after.rows, after.depth}, {after.b, after.depth, after.columns});
     }
+  }
+}
+
+// One row of C uses each element of B once, so B is streamed, not packed. The sums keep the order they have in a tile.
+bool streamsB(const Product& p) { return p.rows == 1 && p.b.columnStep == 1; }
+
+void multiplyRow(const Product& row) {
+  const Product p = row;
+  forVectors(0, p.columns, [&](Size i, int lanes) INLINED { store(p.c + i, p.start ? load(p.start + i, lanes) : 0, lanes); });
+  for (Size from = 0; from < p.depth; from += 8) {
+    const Size to = smaller(from + 8, p.depth);
+    forVectors(0, p.columns, [&](Size i, int lanes) INLINED {
+      Vector sum = load(p.c + i, lanes);
+      for (Size k = from; k < to; k++) sum += p.a.data[k * p.a.columnStep] * load(p.b.data + k * p.b.rowStep + i, lanes);
+      store(p.c + i, sum, lanes);
+    });
   }
 }
 
@@ -133,7 +176,7 @@ Size partsOfSum(const Product& p) {
 void multiply(Team& team, const Product& p) {
   const Size size = p.rows * p.columns, parts = partsOfSum(p), partDepth = divideUp(p.depth, parts);
   const Size work = larger(p.rows, 8) * p.columns * p.depth / (32 * TASK_FLOATS);
-  const Size columnBlocks = divideUp(p.columns, BLOCK_COLUMNS);
+  const Size blockColumns = streamsB(p) ? 8 * BLOCK_COLUMNS : BLOCK_COLUMNS, columnBlocks = divideUp(p.columns, blockColumns);
   Size rowBlocks = divideUp(p.rows, packsA(p) ? PACKED_ROWS : BLOCK_ROWS);
   rowBlocks = larger(rowBlocks, smaller(work, team.threads) / (columnBlocks * parts));
   const Size blockRows = divideUp(divideUp(p.rows, rowBlocks), 24) * 24;
@@ -143,7 +186,8 @@ void multiply(Team& team, const Product& p) {
     Size part = task / blocks, block = task % blocks;
     Product share = p.layer(part * partDepth, partDepth);
     if (part > 0) share.c = team.scratch + (part - 1) * size, share.start = nullptr;
-    multiplyBlock(share.block(block / columnBlocks * blockRows, block % columnBlocks * BLOCK_COLUMNS, blockRows, BLOCK_COLUMNS));
+    share = share.block(block / columnBlocks * blockRows, block % columnBlocks * blockColumns, blockRows, blockColumns);
+    streamsB(p) ? multiplyRow(share) : multiplyBlock(share);
   });
   if (parts == 1) return;
   parallelVectors(team, size, [=, scratch = team.scratch](Size i, int lanes) INLINED {

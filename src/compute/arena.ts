@@ -1,9 +1,6 @@
-import type { Backend, Floats } from "./backends/kernels.js";
+import { LINE_FLOATS, type Backend, type Floats } from "./backends/kernels.js";
 
 const SMALLEST_CHUNK = 2 ** 22;
-
-/** Floats in a cache line. */
-const ALIGNMENT = 16;
 
 /** Hands out memory from a few large arrays and takes it back wholesale, so that a training step allocates none. */
 export class Arena {
@@ -20,7 +17,7 @@ export class Arena {
       index = this.chunks.push(this.backend.allocate(Math.max(SMALLEST_CHUNK, Math.min(2 * length, 2 ** 31)))) - 1;
     }
     const begin = this.used[index] ?? 0;
-    this.used[index] = begin + Math.ceil(length / ALIGNMENT) * ALIGNMENT;
+    this.used[index] = begin + Math.ceil(length / LINE_FLOATS) * LINE_FLOATS;
     return this.chunks[index].subarray(begin, begin + length);
   }
 

@@ -1,6 +1,6 @@
 import { Arena } from "./arena.js";
 import { backend } from "./backend.js";
-import type { Floats, Kernels, Matrix } from "./backends/kernels.js";
+import { Binary, type Floats, type Kernels, type Matrix } from "./backends/kernels.js";
 
 /** A matrix. Vectors are [1, n] or [n, 1], a number is [1, 1], and sequences lie row after row without padding. */
 export class Tensor implements Matrix {
@@ -63,9 +63,14 @@ export function empty(rows: number, columns: number): Tensor {
   return openScopes > 0 ? new Tensor(rows, columns, arena!.take(rows * columns)) : lasting(rows, columns);
 }
 
+/** Filling this many elements is worth sharing among threads. */
+const SHARED_FROM = 2 ** 16;
+
 export function filled(rows: number, columns: number, value: number): Tensor {
   const result = empty(rows, columns);
-  result.data.fill(value);
+  const scalar = (number: number): Matrix => ({ data: Float32Array.of(number), rows: 1, columns: 1 });
+  if (result.data.length < SHARED_FROM) result.data.fill(value);
+  else kernels().binary(Binary.Add, result, scalar(value), scalar(0));
   return result;
 }
 

@@ -8,6 +8,9 @@ export interface Matrix {
   readonly columns: number;
 }
 
+/** Floats in a cache line. */
+export const LINE_FLOATS = 16;
+
 /** Stands for an optional argument that is left out. */
 export const NO_MATRIX: Matrix = { data: new Float32Array(), rows: 0, columns: 0 };
 export const NO_INDICES = new Int32Array();

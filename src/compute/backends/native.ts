@@ -1,16 +1,14 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import { compiledKernels, prebuilt, type Backend } from "./kernels.js";
+import { compiledKernels, LINE_FLOATS, prebuilt, type Backend } from "./kernels.js";
 
 /** See native/hosts/addon.cpp. */
 interface Addon {
   /** The instruction sets that this processor has, best first. */
   kernels: Record<string, Parameters<typeof compiledKernels>[0]>;
   setThreads(count: number): void;
-  misalignment(array: Float32Array): number;
+  prepare(array: Float32Array): number;
 }
-
-const CACHE_LINE = 64;
 
 /** One backend per instruction set, best first; none where no addon loads on this platform. */
 export function nativeBackends(): Backend[] {
@@ -21,8 +19,8 @@ export function nativeBackends(): Backend[] {
     return [];
   }
   const allocate = (length: number): Float32Array => {
-    const padded = new Float32Array(length + CACHE_LINE / 4);
-    const skipped = (CACHE_LINE - addon.misalignment(padded)) / 4;
+    const padded = new Float32Array(length + LINE_FLOATS);
+    const skipped = addon.prepare(padded);
     return padded.subarray(skipped, skipped + length);
   };
   return Object.entries(addon.kernels).map(([instructionSet, functions]) => ({

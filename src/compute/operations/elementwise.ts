@@ -1,6 +1,6 @@
 import { accumulate, record, trainingRandom } from "../autograd.js";
 import { Binary, Unary } from "../backends/kernels.js";
-import { empty, filled, kernels, requireShapes, tensor, type Tensor } from "../tensor.js";
+import { empty, filled, kernels, requireShapes, type Tensor } from "../tensor.js";
 import { rowSums, sum, sumTo } from "./products.js";
 
 const unary =
@@ -44,7 +44,8 @@ const binary =
     return record(output, [a, b], (gradient) => {
       if (b.tracked) {
         const share = sumTo(ofB(gradient, a, b, output), b);
-        accumulate(b, share === gradient && a.tracked ? tensor(rows, columns, gradient.data) : share);
+        // Only one operand can take the gradient itself over.
+        accumulate(b, share === gradient && a.tracked ? multiply(share, 1) : share);
       }
       if (a.tracked) accumulate(a, sumTo(ofA(gradient, a, b, output), a));
     });

@@ -1,0 +1,8 @@
+# The peers that the benchmarks compare with: micromamba create -p DIR -f bench/environment.yml
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pytorch-cpu=2.13
+  - numpy
+  - safetensors
