@@ -1,0 +1,144 @@
+import { z } from "zod";
+import {
+  abs,
+  add,
+  column,
+  concatRows,
+  divide,
+  dropout,
+  flatten,
+  gather,
+  gatherMax,
+  infer,
+  lasting,
+  lastOf,
+  matmul,
+  multiply,
+  ownersOf,
+  relu,
+  sigmoid,
+  softplus,
+  subtract,
+  sum,
+  transpose,
+  zeros,
+  type Tensor,
+} from "../../compute/index.js";
+import type { Histories, History } from "../../data/histories.js";
+import { chunks, range, type Groups } from "../../runtime/arrays.js";
+import { basketMatrix, cooccurrences } from "../neighbours/cooccurrence.js";
+import { matrixOf, type SparseMatrix } from "../neighbours/sparse.js";
+import { recurrent } from "../neural/layers.js";
+import { option, trainingOptions } from "../neural/options.js";
+import { constant, heUniform, xavierUniform } from "../neural/parameters.js";
+import { defineBaseline, SEARCH } from "./baseline.js";
+import { customerObjective, newest, sequencesOf } from "./sequences.js";
+
+/** Each basket is spread over the whole catalogue, so only this many histories are encoded at once in answering. */
+const ENCODED_AT_ONCE = 16;
+
+/** A = D^(−½)·C·D^(−½), where C counts the baskets that two different items share and D holds its row sums. */
+export function correlations(histories: Histories): SparseMatrix {
+  const { itemCount } = histories;
+  const { start, columns, values } = matrixOf(itemCount, cooccurrences(basketMatrix(histories), itemCount).rowOf);
+  const rows = ownersOf(start);
+  const degrees = new Float64Array(itemCount);
+  values.forEach((count, entry) => (degrees[rows[entry]] += count));
+  values.forEach((count, entry) => (values[entry] = count / Math.sqrt(degrees[rows[entry]] * degrees[columns[entry]])));
+  return { start, columns, values };
+}
+
+/** x·A for each multi-hot basket x: [baskets, items]. */
+function spread(baskets: Groups, { start, members }: Groups, weights: Tensor): Tensor {
+  const product = zeros(baskets.start.length - 1, start.length - 1);
+  ownersOf(baskets.start).forEach((basket, purchase) => {
+    const [row, values] = [product.row(basket), weights.data];
+    const end = start[baskets.members[purchase] + 1];
+    for (let entry = start[baskets.members[purchase]]; entry < end; entry++) row[members[entry]] += values[entry];
+  });
+  return product;
+}
+
+/**
+ * The mean over `scores` [items, examples] of −((N − |T|)/|T|)·ln σ(sᵢ) for the target items T, and of
+ * −ln(1 − σ(sᵢ − the lowest score in T)) for all others.
+ */
+export function beaconLoss(scores: Tensor, { start, members }: Groups): Tensor {
+  const examples = ownersOf(start);
+  const cells = members.map((item, target) => item * scores.columns + examples[target]);
+  const negated = multiply(gather(flatten(scores), cells), -1);
+  const minusLowest = transpose(gatherMax(negated, { start, members: range(members.length) }));
+  const above = softplus(add(scores, minusLowest));
+  const balance = column(Array.from(examples, (n) => scores.rows / (start[n + 1] - start[n]) - 1));
+  const ofTargets = subtract(multiply(softplus(negated), balance), gather(flatten(above), cells));
+  return divide(add(sum(above), sum(ofTargets)), scores.data.length);
+}
+
+/**
+ * Beacon (Le, Lauw and Fang, IJCAI 2019). A basket x is read as x ⊙ ω + relu(x·A − η), with the items' correlations A
+ * and learned importances ω. An LSTM over the baskets gives probabilities p, and the scores are
+ * (1 − α)·p + α·(p ⊙ ω + p·A).
+ */
+export const beacon = defineBaseline({
+  name: "beacon",
+  summary: "Beacon: an LSTM over baskets, with item correlations applied to its input and its output.",
+  options: {
+    dim: option.dim.default(64),
+    alpha: z.number().min(0).max(1).default(0.5).describe("the weight of item correlations in the scores"),
+    maxBaskets: option.maxBaskets.default(20),
+    dropout: option.dropout.default(0.3),
+    ...trainingOptions,
+    epochs: option.epochs.default(15),
+    batchSize: option.batchSize.default(32),
+  },
+  search: { ...SEARCH, alpha: { min: 0.1, max: 0.9, step: 0.1 } },
+  network(parameters, histories, { dim, alpha, maxBaskets, dropout: rate }) {
+    const { itemCount } = histories;
+    const window = newest(maxBaskets);
+    const { start, columns, values } = correlations(histories);
+    const [links, strengths] = [{ start, members: columns }, lasting(values.length, 1)];
+    strengths.data.set(values);
+
+    const importance = parameters.create("importance", itemCount, 1, constant(1 / itemCount));
+    const threshold = parameters.create(
+      "threshold",
+      1,
+      1,
+      constant(values.reduce((a, b) => a + b, 0) / itemCount ** 2),
+    );
+    const embedding = parameters.create("basket.weight", itemCount, dim, heUniform);
+    const embeddingBias = parameters.create("basket.bias", 1, dim, constant(0));
+    const lstm = recurrent(parameters, "lstm", "lstm", dim, dim, { weight: xavierUniform, bias: constant(0) });
+    const output = parameters.create("output", itemCount, dim, xavierUniform);
+
+    /** [histories, dim] */
+    function encode(windows: History[]): Tensor {
+      const { baskets, start } = sequencesOf(windows);
+      const own = gather(embedding, baskets, relu(gather(importance, baskets.members)));
+      const correlated = relu(subtract(spread(baskets, links, strengths), abs(threshold)));
+      const encoded = relu(add(own, matmul(correlated, embedding, { bias: embeddingBias })));
+      return gather(lstm(dropout(encoded, rate), start), lastOf(start));
+    }
+
+    /** [items, histories]. A is symmetric, so it multiplies from the left. */
+    function decode(states: Tensor): Tensor {
+      const p = sigmoid(matmul(output, states, { transposeB: true }));
+      const ownShare = add(multiply(relu(importance), alpha), 1 - alpha);
+      return add(multiply(p, ownShare), multiply(gather(p, links, strengths), alpha));
+    }
+
+    return {
+      scores(queries) {
+        const states = Array.from(chunks(range(queries.length), ENCODED_AT_ONCE), (chunk) =>
+          infer(() => encode(Array.from(chunk, (n) => window(queries[n].history)))),
+        );
+        return transpose(decode(concatRows(states)));
+      },
+      objective: () =>
+        customerObjective(histories, window, "last", (windows, targets) =>
+          beaconLoss(decode(encode(windows)), targets),
+        ),
+      optimizer: { method: "rmsprop" },
+    };
+  },
+});

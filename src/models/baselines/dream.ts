@@ -1,0 +1,66 @@
+import { z } from "zod";
+import {
+  catalogueScores,
+  dropout,
+  gather,
+  gatherMax,
+  lastOf,
+  mean,
+  pairDots,
+  type Tensor,
+} from "../../compute/index.js";
+import { recurrent } from "../neural/layers.js";
+import { option, trainingOptions } from "../neural/options.js";
+import { uniform } from "../neural/parameters.js";
+import { defineBaseline, SEARCH } from "./baseline.js";
+import { bprLosses } from "./bpr.js";
+import { customerObjective, gatherMean, newest, segmentMeans, sequencesOf, type Sequences } from "./sequences.js";
+
+/**
+ * DREAM (Yu, Liu, Wu, Wang and Tan, SIGIR 2016). A basket is the pooled embeddings E of its items, a recurrent network
+ * turns the baskets into a state h, and score(i) = h·Eᵢ. Every step is trained by BPR against the next basket.
+ */
+export const dream = defineBaseline({
+  name: "dream",
+  summary: "DREAM: a recurrent network over pooled baskets, trained by pairwise ranking.",
+  options: {
+    dim: option.dim.default(64),
+    layers: option.layers.default(1),
+    cell: z.enum(["lstm", "gru"]).default("lstm").describe("the recurrent cell"),
+    pooling: z.enum(["max", "mean"]).default("max").describe("how a basket's item embeddings become one"),
+    dropout: option.dropout.default(0.5).describe("the share of activations dropped between layers in training"),
+    ...trainingOptions,
+    batchSize: option.batchSize.default(256).describe("customers per step"),
+  },
+  search: {
+    ...SEARCH,
+    layers: { values: [1, 2] },
+    cell: { values: ["lstm", "gru"] },
+    pooling: { values: ["max", "mean"] },
+  },
+  network(parameters, histories, { dim, layers, cell, pooling, dropout: rate }) {
+    const items = parameters.create("items", histories.itemCount, dim, uniform(0.1));
+    const stack = Array.from({ length: layers }, (_, layer) => recurrent(parameters, `cell.${layer}`, cell, dim, dim));
+
+    /** The state after every basket: [baskets, dim]. */
+    function encode({ baskets, start }: Sequences): Tensor {
+      const pooled = pooling === "max" ? gatherMax(items, baskets) : gatherMean(items, baskets);
+      return stack.reduce((x, layer, depth) => layer(depth > 0 ? dropout(x, rate) : x, start), pooled);
+    }
+
+    return {
+      scores(queries) {
+        const sequences = sequencesOf(queries.map(({ history }) => history));
+        return catalogueScores({ states: gather(encode(sequences), lastOf(sequences.start)), items });
+      },
+      objective: () =>
+        customerObjective(histories, newest(Infinity), "every", (windows, targets, random) => {
+          const sequences = sequencesOf(windows);
+          const states = encode(sequences);
+          const losses = bprLosses((chosen) => pairDots(states, items, chosen), targets, items.rows, random);
+          return mean(segmentMeans(segmentMeans(losses, targets.start), sequences.start));
+        }),
+      optimizer: { maxGradientNorm: 20 },
+    };
+  },
+});
