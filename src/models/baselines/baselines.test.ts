@@ -57,10 +57,10 @@ describe("planted patterns", () => {
   });
 
   test.each(["dream", "gru4rec", "sasrec", "bert4rec"])("%s remembers past the last basket", async (name) => {
-    // Item 7 is in every other basket, and says nothing about the item that returns after it.
+    // Item 7 is in everyone's second basket, and says nothing about the item that returns after it.
     const model = await learn(
       name,
-      plantedShop(4, (kind, t) => [t % 2 ? 7 : kind]),
+      plantedShop(4, (kind, t) => [t === 1 ? 7 : kind]),
     );
     expect(
       [0, 1, 2, 3].map((own) =>
