@@ -42,10 +42,14 @@ export function verdictOn(results: readonly ModelResult[], metric: string, custo
   const evidence =
     `Its ${score} against ${figure(yardstick.metrics[metric])} ${sample}: ${signed(test.mean)} ` +
     `(${interval}${formatP(test.adjustedP)}${correction}).`;
-  return isSignificant(test)
-    ? {
-        answer: `${best.model} is best: it beats ${usual}${margin}, which is more than chance.`,
-        evidence: evidence + (others.length > 1 ? rest : ""),
-      }
-    : { answer: `${best.model} scores highest, but its lead over ${usual} could be chance.`, evidence };
+  if (isSignificant(test)) {
+    const answer = `${best.model} is best: it beats ${usual}${margin}, which is more than chance.`;
+    return { answer, evidence: evidence + (others.length > 1 ? rest : "") };
+  }
+  // A smaller but steadier gain can be significant where the largest is not.
+  const steady = others.find(({ versusYardstick: { [metric]: own } }) => own && own.mean > 0 && isSignificant(own));
+  return {
+    answer: `${best.model} scores highest, but its lead over ${usual} could be chance.`,
+    evidence: evidence + (steady ? ` The smaller lead of ${steady.model} is significant.` : ""),
+  };
 }

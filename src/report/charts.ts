@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { swatch, type Html } from "./page.js";
 import { FONT, INK, MUTED, RULE } from "./style.js";
 
-// `require` gets one bundle; `import` would load some 600 modules.
+// `require` gets one bundle; `import` would load hundreds of modules.
 const { init }: typeof import("echarts") = createRequire(import.meta.url)("echarts");
 
 /** Drawn once at about a phone's width, so that its text stays legible there; wide screens show two side by side. */

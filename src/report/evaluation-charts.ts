@@ -137,10 +137,11 @@ function tradeOff(
   return chart({ title, caption, option: { xAxis, yAxis, series }, legend });
 }
 
-export function noveltyChart(models: Plotted[], metric: string): Html {
+export function noveltyChart(all: Plotted[], metric: string): Html {
+  const { models, omitted } = contenders(all, metric);
   const novelty = `novelty@${parseMetric(metric).k}`;
-  const caption = "Novelty is the share of a list that the customer has not bought before.";
-  const xAxis = numberAxis(metricLabel(novelty), { min: 0, max: 1, splitNumber: 5 });
+  const caption = `Novelty is the share of a list that is new to the customer.${omitted}`;
+  const xAxis = numberAxis(metricLabel(novelty), { scale: false, boundaryGap: ["0%", "10%"] });
   return tradeOff("Accuracy against novelty", caption, models, metric, xAxis, ({ metrics }) => metrics[novelty]);
 }
 

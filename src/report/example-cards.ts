@@ -5,26 +5,27 @@ import { counted } from "../runtime/text.js";
 import type { Html } from "./page.js";
 
 const LISTED = 12;
-const LISTED_PER_OLDER_BASKET = 5;
-const AGES = ["Last basket", "The one before", "And before that"];
+const LISTED_OF_HISTORY = 3;
+const AGES = ["History: the newest basket", "The one before", "And before that"];
 
 const hitsFirst = (items: ExampleItem[]): ExampleItem[] => items.toSorted((a, b) => Number(b.hit) - Number(a.hit));
 
-const more = (items: ExampleItem[], shown: number): Html | false =>
-  items.length > shown && html` <span class="note">and ${items.length - shown} more</span>`;
+const listItem = ({ name, hit, repeat }: ExampleItem): Html =>
+  html`<li class="${hit ? "hit" : ""}">${hit && "✓ "}${name} ${!repeat && html`<span class="tag">new</span>`}</li>`;
 
-const named = ({ name, hit }: ExampleItem): Html => (hit ? html`<span class="hit">✓ ${name}</span>` : html`${name}`);
-
-const listItems = (items: ExampleItem[]): Html[] =>
-  items
-    .slice(0, LISTED)
-    .map((item) => html`<li>${named(item)} ${!item.repeat && html`<span class="tag">new</span>`}</li>`);
-
-function olderBasket(items: ExampleItem[], age: number): Html {
-  const shown = hitsFirst(items).slice(0, LISTED_PER_OLDER_BASKET);
-  const names = shown.map((item, position) => html`${position > 0 && "; "}${named(item)}`);
-  return html`<h4>${AGES[age]}</h4>
-    <p>${names}${more(items, shown.length)}</p>`;
+function basket(title: string, items: ExampleItem[], shown: number, ranked = false): Html {
+  const entries = (ranked ? items : hitsFirst(items)).slice(0, shown).map(listItem);
+  const more = items.length > shown && html`<li class="more">and ${items.length - shown} more</li>`;
+  return html`<h4>${title}</h4>
+    ${
+      ranked
+        ? html`<ol>
+            ${entries}${more}
+          </ol>`
+        : html`<ul>
+            ${entries}${more}
+          </ul>`
+    }`;
 }
 
 export function exampleCard(
@@ -39,21 +40,9 @@ export function exampleCard(
       ${counted(historyLength, "basket")}.
     </div>
     <div class="baskets">
-      <div>${recent.map(olderBasket)}</div>
-      <div>
-        <h4>Predicted</h4>
-        <ol>
-          ${listItems(predicted)}
-        </ol>
-        ${more(predicted, LISTED)}
-      </div>
-      <div>
-        <h4>Really bought</h4>
-        <ul>
-          ${listItems(hitsFirst(bought))}
-        </ul>
-        ${more(bought, LISTED)}
-      </div>
+      <div>${recent.map((items, age) => basket(AGES[age], items, LISTED_OF_HISTORY))}</div>
+      <div>${basket("Predicted", predicted, LISTED, true)}</div>
+      <div>${basket("Really bought", bought, LISTED)}</div>
     </div>
   </article>`;
 }

@@ -48,9 +48,9 @@ figcaption p { margin: 2px 0 6px; }
 article { margin-top: 18px; padding: 16px; border: 1px solid ${RULE}; border-radius: 8px; break-inside: avoid; }
 .baskets { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 230px), 1fr)); gap: 12px 24px; margin-top: 10px; }
 .baskets ul, .baskets ol { margin: 4px 0 10px; padding-left: 22px; font-size: 13px; }
-.baskets p { margin: 4px 0 10px; font-size: 13px; }
+.more { color: ${MUTED}; list-style: none; }
 .baskets li::marker { color: ${MUTED}; }
-.hit { color: #00714f; font-weight: 600; }
+.hit { color: #00714f; background: #e9f6f0; }
 .tag { padding: 0 5px; border-radius: 3px; background: #fdf0dc; color: #7c4a00; font-size: 11px; font-weight: 400; white-space: nowrap; }
 
 @media (max-width: 600px) {

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import { metricLabel } from "../evaluation/metrics.js";
 import { figure } from "../evaluation/verdict.js";
 import type { SearchRange } from "../models/model.js";
+import { counted } from "../runtime/text.js";
 import { tuningVerdict, type Trial, type Tuning } from "../tuning/tuning.js";
 import { categoryAxis, chart, dots, guide, line, logAxis, numberAxis, type Point } from "./charts.js";
 import { trialTable } from "./columns.js";
@@ -10,7 +11,10 @@ import { ACCENT, INK, PALETTE } from "./style.js";
 
 export function tuningReport(tuning: Tuning): Html {
   const { protocol, description, search, space, options } = tuning;
-  const scored = { ...tuning, trials: tuning.trials.filter(({ score }) => !Number.isNaN(score)) };
+  // A few very poor trials of a search would flatten its plots.
+  const floor = search === "tpe" ? 0.8 * Math.min(tuning.best.score, tuning.defaultScore ?? 1) : 0;
+  const plotted = { ...tuning, trials: tuning.trials.filter(({ score }) => score >= floor) };
+  const omitted = tuning.trials.length - plotted.trials.length;
   const keys = Object.keys(space);
   const { head, rows } = trialTable(tuning);
   return page("Next-basket tuning", tuningVerdict(tuning), html`<b>Protocol ${protocol}.</b> ${description}`, [
@@ -18,9 +22,10 @@ export function tuningReport(tuning: Tuning): Html {
     section(
       search === "grid" ? "The grid" : "The search",
       note("Each dot is a trial, scored on validation baskets. The best is orange."),
+      omitted > 0 && note(`Not plotted: ${counted(omitted, "failed or very poor trial")}.`),
       figures(
-        search === "tpe" ? progressChart(scored) : keys.length === 2 && heatMap(scored, keys),
-        ...keys.map((key) => sweepChart(scored, key)),
+        search === "tpe" ? progressChart(plotted) : keys.length === 2 && heatMap(plotted, keys),
+        ...keys.map((key) => sweepChart(plotted, key)),
       ),
     ),
     section(
@@ -89,7 +94,6 @@ function sweepChart(tuning: Tuning, key: string): Html {
   const axisLabel = { color: INK, fontSize: 12, hideOverlap: true };
   return chart({
     title: key,
-    height: 230,
     option: {
       xAxis: labels ? categoryAxis(key, labels, { axisLabel }) : logarithmic ? logAxis(key, numbers) : numberAxis(key),
       yAxis: numberAxis(metricLabel(metric)),

@@ -42,15 +42,18 @@ export function valuesText(values: OptionValues): string {
 }
 
 export function tuningVerdict({ model, best, defaultScore, metric, customers, trials }: Tuning): Verdict {
-  const score = `${metricLabel(metric)} is ${figure(best.score)} on ${counted(customers, "validation basket")}`;
+  const score = `${metricLabel(metric)} = ${figure(best.score)} on ${counted(customers, "validation basket")}`;
   const search = counted(trials.length, "trial");
   if (best.score === defaultScore) {
-    return { answer: `The defaults of ${model} are the best of ${search}.`, evidence: `Their ${score}.` };
+    return { answer: `None of ${search} beats the defaults of ${model}.`, evidence: `They reach ${score}.` };
   }
+  const against = defaultScore === null ? "" : `, against ${figure(defaultScore)} at the defaults`;
   return {
-    answer: `Trial ${best.number} is the best of ${search} of ${model}.`,
+    answer: defaultScore
+      ? `Tuning raises the validation score of ${model} by ${(100 * (best.score / defaultScore - 1)).toFixed(1)}%.`
+      : `${model} does best with ${valuesText(best.values)}.`,
     evidence:
-      `Its ${score}${defaultScore === null ? "" : `, against ${figure(defaultScore)} at the defaults`}. ` +
-      "The best of many trials is partly luck: evaluate these options to get a score on test baskets.",
+      `The best of ${search} reaches ${score}${against}. ` +
+      "That is partly luck: evaluate its options to get a score on test baskets.",
   };
 }

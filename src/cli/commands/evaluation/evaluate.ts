@@ -85,10 +85,14 @@ async function run(files: string[], flags: Flags): Promise<void> {
   const options = { ...splitOptions(flags), models, lists, k, metric, seed, seeds, resumeFolder: resumeFolder() };
   const evaluation = await workflows.evaluate(orders, { ...task, ...options });
 
-  if (report) await workflows.writeReport(evaluation, report);
-  for (const path of tables) await workflows.writeResults(evaluation, path);
-  if (perCustomer) await workflows.writePerCustomer(evaluation, perCustomer);
-  for (const path of [report, ...tables, perCustomer]) if (path) notify(`Wrote ${path}.`);
-  if (flags.json) printJson({ ...evaluation, details: undefined });
-  else print(evaluationText(evaluation));
+  // Files come first, since a closed pipe ends the process; but a full disk must not cost the answer.
+  try {
+    if (report) await workflows.writeReport(evaluation, report);
+    for (const path of tables) await workflows.writeResults(evaluation, path);
+    if (perCustomer) await workflows.writePerCustomer(evaluation, perCustomer);
+    for (const path of [report, ...tables, perCustomer]) if (path) notify(`Wrote ${path}.`);
+  } finally {
+    if (flags.json) printJson({ ...evaluation, details: undefined });
+    else print(evaluationText(evaluation));
+  }
 }
