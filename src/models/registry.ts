@@ -1,4 +1,5 @@
 import { InputError } from "../runtime/errors.js";
+import { cadence } from "./cadence/cadence.js";
 import { gpPop } from "./counting/gp-pop.js";
 import { personal } from "./counting/personal.js";
 import { popular } from "./counting/popular.js";
@@ -9,6 +10,7 @@ import { cleaModels } from "./clea/index.js";
 import type { ModelDefinition } from "./model.js";
 
 const registry: ModelDefinition[] = [
+  cadence,
   popular,
   personal,
   gpPop,
@@ -18,7 +20,7 @@ const registry: ModelDefinition[] = [
   ...cleaModels,
 ];
 
-export const DEFAULT_MODEL = "gp-pop";
+export const DEFAULT_MODEL = cadence.name;
 
 /** "Most often bought", which every comparison includes. */
 export const YARDSTICK = gpPop.name;

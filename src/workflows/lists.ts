@@ -55,7 +55,15 @@ export function buildLists(
   const queries = shoppers.map(({ history, customer }, position): Query => {
     const own = bought[position];
     const allows = only ? (item: number) => own.has(item) === (only === "repeat") && !excludes?.(item) : undefined;
-    return { history, customer, day, k: depth, allows: allows ?? (excludes && ((item) => !excludes(item))) };
+    const candidates = only === "repeat" ? Int32Array.from(own.keys()) : undefined;
+    return {
+      history,
+      customer,
+      day,
+      k: depth,
+      candidates,
+      allows: allows ?? (excludes && ((item) => !excludes(item))),
+    };
   });
   const rankings = model.predictor.score(queries).map((scores, position) => {
     const ranking = model.shop.ranker.top(scores, depth, queries[position].allows);

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { InputError } from "../../runtime/errors.js";
+import { counted } from "../../runtime/text.js";
+import { defineModel, type Weights } from "../model.js";
+import { option } from "../neural/options.js";
+import { judge } from "./checking.js";
+import { replay } from "./examples.js";
+import { knob } from "./knobs.js";
+import { PARTS, START, WIDTH, type Part } from "./layout.js";
+import { CorrectionNetwork } from "./network.js";
+import { CadencePredictor } from "./predictor.js";
+import { Snapshot } from "./snapshot.js";
+
+/** With fewer repeat visits than this, a network that seems to beat counting is as likely to have been lucky. */
+const FEWEST_TARGETS = knob("fewest", 200);
+
+/** The share of examples that are not told the day of the visit, so that one network answers both ways. */
+const UNDATED_SHARE = 0.6;
+
+/**
+ * P(item is in the next basket) = σ(counting's log-odds + a small network's correction), calibrated on baskets that
+ * the network did not learn from. docs/models/cadence.md describes it.
+ */
+export const cadence = defineModel({
+  name: "cadence",
+  summary: "Each customer's rhythm, similar customers and the shop's trends, with probabilities and reasons.",
+  options: {
+    epochs: option.epochs.default(3),
+    dim: option.dim.default(64),
+    learningRate: option.learningRate.default(5e-3),
+    maxBaskets: option.maxBaskets.default(300),
+    targets: z.int().min(100).max(1_000_000).default(40_000).describe("the most past baskets to learn from"),
+    without: z
+      .enum(["nothing", ...(Object.keys(PARTS) as Part[])])
+      .default("nothing")
+      .describe("a group of features to hide from the network, to measure its worth"),
+  },
+  search: {
+    epochs: { min: 1, max: 8, step: 1 },
+    dim: { values: [32, 64, 128] },
+    learningRate: { min: 1e-3, max: 2e-2, log: true },
+  },
+  openWorld: true,
+  probabilities: true,
+
+  async fit({ histories, ranker }, options, context) {
+    const past = await replay(histories, options, context);
+    const gaps = Int32Array.from(past.gaps).sort();
+    const limits = { gaps: Int32Array.of(gaps[gaps.length >> 1] ?? 0, gaps[Math.floor(0.99 * gaps.length)] ?? 0) };
+    const counting = judge(past, ranker);
+    const countOnly = (why: string): Weights => {
+      context.onNotice?.(`${why}, so cadence ranks by "most often bought". Train again when there are more orders.`);
+      return { ...limits, calibration: Float32Array.from(counting.calibration) };
+    };
+    const visits = past.targets + past.checks.length;
+    if (visits < FEWEST_TARGETS)
+      return countOnly(`There is too little data to learn from (${counted(visits, "repeat visit")})`);
+
+    const hide = (features: Float32Array | Float64Array, part: Part, share: number): void => {
+      for (let start = START[part]; start < share * features.length; start += WIDTH)
+        features.fill(0, start, start + PARTS[part]);
+    };
+    const prepare = (features: Float32Array | Float64Array, undatedShare = UNDATED_SHARE): void => {
+      if (histories.days) hide(features, "visit", undatedShare);
+      if (options.without !== "nothing") hide(features, options.without, 1);
+    };
+    const network = new CorrectionNetwork(context, WIDTH, options.dim);
+    const weights = await network.learn(
+      past.examples,
+      { ...options, name: "cadence", targets: past.targets, prepare },
+      context,
+    );
+    const learned = judge(past, ranker, { network, prepare: (features) => prepare(features, 1) });
+    if (learned.accuracy <= counting.accuracy)
+      return countOnly("What there was to learn did not beat counting on past orders");
+    return { ...weights, ...limits, calibration: Float32Array.from(learned.calibration) };
+  },
+
+  load(shop, { dim, maxBaskets }, weights) {
+    const { calibration, gaps } = weights;
+    if (calibration?.length !== 3 || gaps?.length !== 2)
+      throw new InputError("The model's weights are incomplete. Train it again.");
+    return new CadencePredictor(new Snapshot(shop), {
+      network: "output.weight" in weights ? new CorrectionNetwork({ weights }, WIDTH, dim) : undefined,
+      calibration: [calibration[0], calibration[1], calibration[2]],
+      usualGap: gaps[0],
+      longestGap: gaps[1],
+      maxBaskets,
+    });
+  },
+});

@@ -1,0 +1,35 @@
+import { discountedGain, hitRanks, idealGain } from "../../ranking/accuracy.js";
+import type { Ranker } from "../../ranking/ranker.js";
+import { mean } from "../../runtime/arrays.js";
+import { HOLDOUT_K } from "../holdout.js";
+import { fitCalibration, type Calibration, type Outcome } from "./calibration.js";
+import type { Replayed } from "./examples.js";
+import type { CorrectionNetwork } from "./network.js";
+
+export interface Verdict {
+  /** The mean of Recall and NDCG on the checks. */
+  accuracy: number;
+  /** Fitted to the top of their lists, which is what people see. */
+  calibration: Calibration;
+}
+
+/** How counting does on the baskets kept from the network: alone, or with the network's corrections. */
+export function judge(
+  { checks }: Replayed,
+  ranker: Ranker,
+  correction?: { network: CorrectionNetwork; prepare(features: Float32Array | Float64Array): void },
+): Verdict {
+  const outcomes: Outcome[] = [];
+  const accuracies = checks.map(({ items, features, counted, bought, size }) => {
+    const corrections = correction?.network.predict(items.length, (rows) => {
+      rows.set(features);
+      correction.prepare(rows);
+    });
+    const values = Float64Array.from(counted).map((start, row) => start + (corrections?.[row] ?? 0));
+    const top = ranker.top({ items: Int32Array.from(items), values }, HOLDOUT_K);
+    const ranks = hitRanks(top.items, bought);
+    top.scores.forEach((score, position) => outcomes.push({ score, size, happened: ranks.includes(position + 1) }));
+    return (ranks.length / bought.length + discountedGain(ranks) / idealGain(Math.min(HOLDOUT_K, bought.length))) / 2;
+  });
+  return { accuracy: mean(accuracies), calibration: fitCalibration(outcomes) };
+}

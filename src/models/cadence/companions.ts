@@ -1,0 +1,114 @@
+import { basketCount, customerCount, type Histories } from "../../data/histories.js";
+import { range } from "../../runtime/arrays.js";
+import type { Habits } from "./habits.js";
+import { knob } from "./knobs.js";
+import { Tally } from "./tally.js";
+
+/** Each of these bounds the work per item, whatever the size of the shop. */
+const BASKETS_PER_ITEM = knob("cbpi", 100);
+const COMPANIONS_PER_ITEM = knob("cpi", 24);
+const LARGEST_BASKET = 200;
+
+/** Item i's newest baskets are `baskets[start[i] … start[i + 1])`. */
+export interface RecentBaskets {
+  start: Int32Array;
+  baskets: Int32Array;
+  /** Per basket: how many newer ones its customer has. */
+  later: Int32Array;
+}
+
+export function recentBaskets(histories: Histories, sales: Int32Array): RecentBaskets {
+  const { customerStart, basketStart, items, days, itemCount } = histories;
+  const later = new Int32Array(basketCount(histories));
+  for (let customer = 0; customer < customerCount(histories); customer++) {
+    const end = customerStart[customer + 1];
+    for (let basket = customerStart[customer]; basket < end; basket++) later[basket] = end - 1 - basket;
+  }
+  const start = new Int32Array(itemCount + 1);
+  for (let item = 0; item < itemCount; item++) start[item + 1] = start[item] + Math.min(sales[item], BASKETS_PER_ITEM);
+  const next = start.slice(0, itemCount);
+  const baskets = new Int32Array(start[itemCount]);
+  const newestFirst = range(later.length).sort((a, b) => (days ? days[b] - days[a] : later[a] - later[b]) || a - b);
+  for (const basket of newestFirst) {
+    for (let purchase = basketStart[basket]; purchase < basketStart[basket + 1]; purchase++) {
+      if (next[items[purchase]] < start[items[purchase] + 1]) baskets[next[items[purchase]]++] = basket;
+    }
+  }
+  return { start, baskets, later };
+}
+
+/**
+ * The items that turn up in an item's own basket (`from` = `to` = 0) or in the same customer's next few. An item's
+ * list is worked out when it is first needed.
+ */
+export class Companions {
+  /** The last question's votes: each item's mean share of the baskets around the customer's favourites. */
+  readonly votes: Tally;
+  private readonly counts: Tally;
+  private readonly lengths: Int8Array;
+  private readonly companions: Int32Array;
+  private readonly shares: Float32Array;
+  private readonly damping: Float32Array;
+
+  constructor(
+    private readonly histories: Histories,
+    private readonly recent: RecentBaskets,
+    private readonly share: Float32Array,
+    private readonly from: number,
+    private readonly to: number,
+  ) {
+    this.votes = new Tally(histories.itemCount);
+    this.counts = new Tally(histories.itemCount);
+    this.lengths = new Int8Array(histories.itemCount).fill(-1);
+    this.companions = new Int32Array(histories.itemCount * COMPANIONS_PER_ITEM);
+    this.shares = new Float32Array(this.companions.length);
+    this.damping = share.map((value) => value ** -knob("damp", 0.25));
+  }
+
+  ask(favourites: Habits["favourites"]): void {
+    this.votes.clear();
+    const total = favourites.reduce((sum, { weight }) => sum + weight, 0);
+    for (const { item, weight } of favourites) {
+      if (item >= this.share.length) continue;
+      if (this.lengths[item] < 0) this.workOut(item);
+      const start = item * COMPANIONS_PER_ITEM;
+      this.votes.add(this.companions, this.shares, start, start + this.lengths[item], weight / total);
+    }
+  }
+
+  /** The share of the item's baskets that hold `other`, if that is among its companions, and otherwise 0. */
+  shareOf(item: number, other: number): number {
+    if (item >= this.lengths.length) return 0;
+    if (this.lengths[item] < 0) this.workOut(item);
+    const start = item * COMPANIONS_PER_ITEM;
+    for (let entry = start; entry < start + this.lengths[item]; entry++) {
+      if (this.companions[entry] === other) return this.shares[entry];
+    }
+    return 0;
+  }
+
+  /** An item's companions, with the share of its baskets that hold each. */
+  private workOut(item: number): void {
+    const { basketStart, items } = this.histories;
+    const { start, baskets, later } = this.recent;
+    let total = knob("shrink", 3);
+    for (let entry = start[item]; entry < start[item + 1]; entry++) {
+      const origin = baskets[entry];
+      for (let basket = origin + this.from; basket <= origin + Math.min(this.to, later[origin]); basket++) {
+        const size = basketStart[basket + 1] - basketStart[basket];
+        if (size > LARGEST_BASKET) continue;
+        const weight = 1 / Math.sqrt(size);
+        total += weight;
+        this.counts.add(items, undefined, basketStart[basket], basketStart[basket + 1], weight);
+      }
+    }
+    this.counts.scale(this.damping);
+    const list = this.counts.leaders(COMPANIONS_PER_ITEM, (other) => other !== item);
+    this.lengths[item] = list.length;
+    list.forEach((other, rank) => {
+      this.companions[item * COMPANIONS_PER_ITEM + rank] = other;
+      this.shares[item * COMPANIONS_PER_ITEM + rank] = this.counts.values[other] / this.damping[other] / total;
+    });
+    this.counts.clear();
+  }
+}

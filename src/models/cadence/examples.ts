@@ -1,0 +1,128 @@
+import { basketAt, truncateHistories, type Histories } from "../../data/histories.js";
+import { Random } from "../../runtime/random.js";
+import { checkpoint, type Task } from "../../runtime/task.js";
+import { shopOf } from "../fit.js";
+import { knob } from "./knobs.js";
+import { WIDTH } from "./layout.js";
+import { Examples } from "./network.js";
+import { planReplays } from "./schedule.js";
+import { Snapshot } from "./snapshot.js";
+import { Visit } from "./visit.js";
+
+/** A past basket kept from the network, with its whole shortlist. */
+export interface Check {
+  items: number[];
+  features: Float32Array;
+  counted: number[];
+  bought: Int32Array;
+  size: number;
+}
+
+/** What replaying the past yields. */
+export interface Replayed {
+  examples: Examples;
+  /** How many baskets the examples come from. */
+  targets: number;
+  checks: Check[];
+  /** The days since the order before, for each dated basket. */
+  gaps: number[];
+}
+
+const MOST_CHECKS = 2000;
+const MOST_CHECK_ROWS = 300_000;
+
+/** Of the items not bought, about this many of the customer's own become examples, and this share of the new ones. */
+const OWN_MISSES = knob("own", 30);
+const NEW_MISS_RATE = knob("newrate", 0.15);
+
+/** From outside the shortlist come this many random items, and this share of those bought. */
+const TAIL_MISSES = knob("tail", 2);
+const TAIL_HIT_RATE = 0.15;
+
+/** Replays the shop's past: each target basket is set against what was known before it. */
+export async function replay(
+  histories: Histories,
+  options: { targets: number; maxBaskets: number },
+  context: Task & { seed: number },
+): Promise<Replayed> {
+  const random = new Random(context.seed, "examples");
+  const replays = planReplays(histories, options.targets, random);
+  const total = replays.reduce((sum, { targets }) => sum + targets.length, 0);
+  const checkShare = Math.max(0.1, Math.min(0.3, 300 / total));
+  const result: Replayed = { examples: new Examples(WIDTH), targets: 0, checks: [], gaps: [] };
+  let checkRows = 0;
+  const row = new Float32Array(WIDTH);
+  for (const [age, { lengths, targets }] of replays.entries()) {
+    const snapshot = new Snapshot(shopOf(truncateHistories(histories, lengths())));
+    for (const { customer, position } of targets) {
+      const done = result.targets + result.checks.length;
+      if (done % 256 === 0) await checkpoint(context, "cadence: replaying past orders", done, total);
+      const basket = histories.customerStart[customer] + position;
+      const length = Math.min(position, options.maxBaskets);
+      const history = Array.from({ length }, (_, step) => basketAt(histories, basket - length + step));
+      const bought = basketAt(histories, basket).items;
+      const elapsed = histories.days && histories.days[basket] - histories.days[basket - 1];
+      if (elapsed !== undefined) result.gaps.push(elapsed);
+      const visit = new Visit(snapshot, history, customer, elapsed);
+      // An item that nobody had bought yet is in the catalogue only because somebody will.
+      const exists = (item: number): boolean =>
+        !snapshot.discontinued[item] && (snapshot.shop.sales[item] > 0 || visit.habits.byItem.has(item));
+      const items = visit.shortlist(0, exists);
+
+      if (result.checks.length < MOST_CHECKS && checkRows < MOST_CHECK_ROWS && random.uniform() < checkShare) {
+        const features = new Float32Array(items.length * WIDTH);
+        items.forEach((item, index) => visit.describe(item, features, index * WIDTH));
+        result.checks.push({
+          items,
+          features,
+          counted: items.map((item) => visit.counted(item)),
+          bought,
+          size: visit.size,
+        });
+        checkRows += items.length;
+        continue;
+      }
+      result.targets++;
+      const hitWeight =
+        (bought.length / (visit.habits.recentSize * knob("rel", 0) + 5 * (1 - knob("rel", 0)))) ** -knob("pw", 0.5);
+      const aw = (1 - knob("aw", 0)) ** age;
+      for (const { item, happened, odds } of sample(visit, items, bought, exists, histories.itemCount, random)) {
+        visit.describe(item, row, 0);
+        result.examples.add(row, happened, visit.counted(item) + Math.log(odds), aw * (happened ? hitWeight : 1));
+      }
+    }
+  }
+  return result;
+}
+
+/**
+ * Picks the items of one target that become examples. Sampling hits and misses at different rates multiplies the odds
+ * of a hit by their ratio, `odds`; adding its logarithm to the example's log-odds leaves the network unbiased.
+ */
+function sample(
+  { habits }: Visit,
+  shortlist: number[],
+  basket: Int32Array,
+  exists: (item: number) => boolean,
+  itemCount: number,
+  random: Random,
+): { item: number; happened: boolean; odds: number }[] {
+  const bought = new Set(basket);
+  const chosen = [];
+  const ownRate = OWN_MISSES / habits.byItem.size;
+  for (const item of shortlist) {
+    const habit = habits.byItem.get(item);
+    const rate = habit ? Math.min(1, ownRate * (0.4 + (8 * habit.decayed[2]) / habits.fullCounts[2])) : NEW_MISS_RATE;
+    const happened = bought.delete(item);
+    if (happened || random.uniform() < rate) chosen.push({ item, happened, odds: 1 / rate });
+  }
+  if (TAIL_MISSES === 0) return chosen;
+  const odds = (TAIL_HIT_RATE * itemCount) / TAIL_MISSES;
+  for (const item of bought)
+    if (exists(item) && random.uniform() < TAIL_HIT_RATE) chosen.push({ item, happened: true, odds });
+  for (let draw = 0; draw < TAIL_MISSES; draw++) {
+    const item = random.below(itemCount);
+    if (exists(item) && !bought.has(item) && !shortlist.includes(item)) chosen.push({ item, happened: false, odds });
+  }
+  return chosen;
+}

@@ -1,0 +1,141 @@
+import {
+  add,
+  binaryCrossEntropy,
+  empty,
+  infer,
+  mean,
+  multiply,
+  Optimizer,
+  relu,
+  sliceColumns,
+  subtract,
+  type Tensor,
+} from "../../compute/index.js";
+import { range } from "../../runtime/arrays.js";
+import { Random } from "../../runtime/random.js";
+import type { FitContext, Weights } from "../model.js";
+import { linear, type Linear } from "../neural/layers.js";
+import { constant, Parameters } from "../neural/parameters.js";
+import { Trainer } from "../neural/training.js";
+import { BLOCK, Rows } from "./rows.js";
+
+/** Rows of features, each with whether it came true, a log-odds to start from, and its weight in the loss. */
+export class Examples {
+  readonly features: Rows;
+  readonly outcomes = new Rows(3);
+  private readonly outcome = new Float32Array(3);
+
+  constructor(width: number) {
+    this.features = new Rows(width);
+  }
+
+  add(features: Float32Array, happened: boolean, start: number, weight = 1): void {
+    this.features.push(features);
+    this.outcome[0] = Number(happened);
+    this.outcome[1] = start;
+    this.outcome[2] = weight;
+    this.outcomes.push(this.outcome);
+  }
+}
+
+export interface NetworkTraining {
+  name: string;
+  epochs: number;
+  learningRate: number;
+  /** How many target baskets the examples come from. */
+  targets?: number;
+  /** Changes a batch's features in place. */
+  prepare?(features: Float32Array | Float64Array): void;
+}
+
+const SAMPLED_BLOCKS = 4000;
+const WARM_UP = 0.1;
+const LARGEST_BATCH = 1024;
+const FEWEST_STEPS_PER_EPOCH = 100;
+
+/** Standardised features → dim → dim/2 → a correction to a log-odds. It starts at no correction. */
+export class CorrectionNetwork {
+  private readonly parameters: Parameters;
+  private readonly centre: Tensor;
+  private readonly scale: Tensor;
+  private readonly layers: Linear[];
+
+  constructor(
+    source: { seed: number } | { weights: Weights },
+    private readonly width: number,
+    dim: number,
+  ) {
+    const parameters = (this.parameters = new Parameters(source));
+    const half = Math.ceil(dim / 2);
+    this.centre = parameters.create("input.centre", 1, width, constant(0));
+    this.scale = parameters.create("input.scale", 1, width, constant(0));
+    this.layers = [
+      linear(parameters, "first", width, dim),
+      linear(parameters, "second", dim, half),
+      linear(parameters, "output", half, 1, { weight: constant(0), bias: constant(0) }),
+    ];
+  }
+
+  /** The corrections for `count` rows, which `fill` writes. */
+  predict(count: number, fill: (features: Float32Array | Float64Array) => void): Float32Array | Float64Array {
+    return infer(() => {
+      const features = empty(count, this.width);
+      fill(features.data);
+      return this.forward(features);
+    }).data;
+  }
+
+  /** Binary cross-entropy, with a learning rate that rises briefly and then falls to zero. */
+  async learn({ features, outcomes }: Examples, training: NetworkTraining, context: FitContext): Promise<Weights> {
+    const { name, epochs, learningRate, targets, prepare } = training;
+    this.standardise(features, prepare);
+    const trainer = new Trainer({ name, parameters: this.parameters }, context);
+    const optimizer = new Optimizer(
+      this.parameters.list((key) => !key.startsWith("input.")),
+      { learningRate },
+    );
+    const loss = (batch: Int32Array, _: unknown, done: number): Tensor => {
+      const progress = (trainer.epochs - 1 + done) / epochs;
+      optimizer.learningRate = learningRate * Math.min(progress / WARM_UP + 0.01, (1 - progress) / (1 - WARM_UP));
+      const [input, outcome] = [features, outcomes].map((rows) => {
+        const values = empty(batch.length * BLOCK, rows.width);
+        rows.copyBlocks(batch, values.data);
+        return values;
+      });
+      prepare?.(input.data);
+      const [happened, start, weight] = [0, 1, 2].map((field) => sliceColumns(outcome, field, field + 1));
+      return mean(binaryCrossEntropy(add(this.forward(input), start), happened, weight));
+    };
+    const count = Math.floor(features.length / BLOCK);
+    const batchSize = Math.min(LARGEST_BATCH / BLOCK, Math.ceil(count / FEWEST_STEPS_PER_EPOCH));
+    while (trainer.epochs < epochs) await trainer.epoch({ count, targets, loss }, optimizer, batchSize);
+    return trainer.finish();
+  }
+
+  private forward(features: Tensor): Tensor {
+    const [first, second, output] = this.layers;
+    return output(relu(second(relu(first(multiply(subtract(features, this.centre), this.scale))))));
+  }
+
+  /** A feature that never varies in training is switched off, so that it cannot surprise the network later. */
+  private standardise(features: Rows, prepare: NetworkTraining["prepare"]): void {
+    const { width } = this;
+    const blocks = new Random(0, "sample")
+      .shuffle(range(Math.floor(features.length / BLOCK)))
+      .subarray(0, SAMPLED_BLOCKS);
+    const count = blocks.length * BLOCK;
+    const sample = new Float32Array(count * width);
+    features.copyBlocks(blocks, sample);
+    prepare?.(sample);
+    for (let column = 0; column < width; column++) {
+      let [sum, squares] = [0, 0];
+      for (let cell = column; cell < sample.length; cell += width) {
+        sum += sample[cell];
+        squares += sample[cell] ** 2;
+      }
+      const deviation = Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2));
+      this.centre.data[column] = sum / count;
+      this.scale.data[column] = deviation < 1e-4 ? 0 : 1 / Math.max(deviation, 0.05);
+    }
+  }
+}

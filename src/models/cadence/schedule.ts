@@ -1,0 +1,78 @@
+import { basketCount, customerCount, type Histories } from "../../data/histories.js";
+import { range } from "../../runtime/arrays.js";
+import type { Random } from "../../runtime/random.js";
+import { knob } from "./knobs.js";
+
+/** One replay of the past: the shop as it stood at a cut, and later baskets to predict from there. */
+export interface Replay {
+  /** How many baskets each customer had at the cut. */
+  lengths: () => Int32Array;
+  targets: { customer: number; position: number }[];
+}
+
+const CUTS = knob("cuts", 10);
+
+/** Targets come from at least this newest share of the baskets, so that a large shop's span more than a day or two. */
+const SHORTEST_WINDOW = 0.15;
+
+/** A cut has at least this share of the baskets before it. */
+const SHORTEST_PAST = 0.1;
+
+/**
+ * Picks up to `mostTargets` of the newest baskets as targets, and a cut before each; the newest replay comes first.
+ * Time is the calendar where there is one. Otherwise it is the distance from the end of each customer's history, so
+ * that the newest cut takes off everyone's last basket, just as the data lacks everyone's next.
+ */
+export function planReplays(histories: Histories, mostTargets: number, random: Random): Replay[] {
+  const { customerStart, days } = histories;
+  const customers = range(customerCount(histories));
+  const clock = days ?? new Int32Array(basketCount(histories));
+  const repeatVisits = new Int32Array(clock.length);
+  let visits = 0;
+  for (const customer of customers) {
+    const [first, end] = [customerStart[customer], customerStart[customer + 1]];
+    for (let basket = first; basket < end; basket++) {
+      if (!days) clock[basket] = basket - end;
+      if (basket > first) repeatVisits[visits++] = clock[basket];
+    }
+  }
+  const earliest = clock.toSorted()[Math.floor(SHORTEST_PAST * clock.length)];
+  const times = repeatVisits
+    .subarray(0, visits)
+    .filter((time) => time > earliest)
+    .sort();
+  const window = times.subarray(-Math.max(mostTargets, Math.ceil(SHORTEST_WINDOW * times.length)));
+  if (window.length === 0) return [];
+  const cuts = [
+    ...new Set(
+      Array.from(
+        { length: CUTS },
+        (_, cut) => window[Math.floor(window.length * (1 - ((cut + 1) / CUTS) ** knob("cutpow", 1.3)))],
+      ),
+    ),
+  ];
+  const taken = mostTargets / (times.length - times.indexOf(window[0]));
+
+  const replays = cuts.map((cut): Replay => ({
+    lengths: () =>
+      customers.map((customer) => {
+        let end = customerStart[customer + 1];
+        while (end > customerStart[customer] && clock[end - 1] >= cut) end--;
+        return end - customerStart[customer];
+      }),
+    targets: [],
+  }));
+  for (const customer of customers) {
+    for (let basket = customerStart[customer] + 1; basket < customerStart[customer + 1]; basket++) {
+      const newest = cuts.findIndex((cut) => cut <= clock[basket]);
+      if (newest < 0 || random.uniform() > taken) continue;
+      // A model can be asked at any time between two visits, so any cut between them will do.
+      const between = cuts.filter((cut) => cut <= clock[basket] && cut > clock[basket - 1]).length;
+      replays[newest + random.below(between * knob("between", 1))].targets.push({
+        customer,
+        position: basket - customerStart[customer],
+      });
+    }
+  }
+  return replays.filter(({ targets }) => targets.length > 0);
+}
