@@ -1,3 +1,4 @@
+export { backendName, setThreads } from "./compute/backend.js";
 export type { Basket, Histories, History } from "./data/histories.js";
 export type { Orders } from "./data/orders.js";
 export { readOrders, type ReadOptions } from "./data/read/read-orders.js";
@@ -18,6 +19,7 @@ export { registerModel } from "./models/registry.js";
 export type { Scores } from "./ranking/scores.js";
 export { InputError } from "./runtime/errors.js";
 export type { Progress, Task } from "./runtime/task.js";
+export * from "./service/index.js";
 export * from "./workflows/evaluation/index.js";
 export { describeGain, type Gain } from "./workflows/gain.js";
 export { inspect } from "./workflows/inspect.js";

@@ -25,7 +25,7 @@ export function seedFlag(): Option {
   );
 }
 
-/** `program.ts` applies it before the command runs. */
+/** `main.ts` applies it before the command runs. */
 export function threadsFlag(): Option {
   return new Option("--threads <n>", "threads for the kernels (default: every core)").argParser(wholeNumber(1, 256));
 }

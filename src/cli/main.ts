@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { createRequire } from "node:module";
+import { setThreads } from "../compute/backend.js";
 import { InputError } from "../runtime/errors.js";
 import { addEvaluationCommands } from "./commands/evaluation/index.js";
 import { addInspectCommand } from "./commands/inspect.js";
 import { addModelsCommand } from "./commands/models.js";
 import { addRecommendCommand } from "./commands/recommend.js";
+import { addServeCommand } from "./commands/serve.js";
 import { addTrainCommand } from "./commands/train.js";
 import { notify } from "./terminal.js";
 
@@ -15,10 +17,18 @@ const program = new Command("basketcast")
   .description(description)
   .version(version)
   .exitOverride()
+  .hook("preAction", (_, command) => setThreads(command.opts().threads))
   .showHelpAfterError("Add --help to see the options.");
 
 // Commands import their workflows only when they run, which keeps start-up short.
-for (const addCommand of [addInspectCommand, addTrainCommand, addRecommendCommand, addEvaluationCommands, addModelsCommand]) {
+for (const addCommand of [
+  addInspectCommand,
+  addTrainCommand,
+  addRecommendCommand,
+  addEvaluationCommands,
+  addModelsCommand,
+  addServeCommand,
+]) {
   addCommand(program);
 }
 

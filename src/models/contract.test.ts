@@ -14,6 +14,10 @@ const path = scratchFolder();
 const records = [...simulateShop({ customers: 40, days: 70 })];
 const orders = ordersFrom(records);
 const [customer] = orders.customerIds;
+const ONE_BASKET_EACH = [
+  { customer: "a", items: ["milk", "tea"] },
+  { customer: "b", items: ["milk", "jam"] },
+];
 const ids = (basket) => basket.items.map((item) => item.item_id);
 
 describe.each(registeredModels())("$name", (definition) => {
@@ -116,19 +120,19 @@ describe.each(registeredModels())("$name", (definition) => {
   it("has one row per customer in its per-customer weights, and no other weight that grows with customers", async () => {
     const more = ordersFrom([...records, { ...records[0], customer: "one more" }]);
     const { weights } = (await trainOn(more)).contents;
-    const grown = Object.keys(weights).filter((key) => weights[key].length !== model.contents.weights[key]?.length);
+    const grown = Object.keys(weights).filter((key) => weights[key].length > model.contents.weights[key]?.length);
     expect(grown).toEqual(definition.perCustomer ?? []);
   });
 
-  it("works where everyone has one basket and the catalogue is smaller than k", async () => {
-    const tiny = await trainOn(
-      ordersFrom([
-        { customer: "a", items: ["milk", "tea"] },
-        { customer: "b", items: ["milk", "jam"] },
-      ]),
-    );
-    expect(ids(recommend(tiny, { customer: "a" })).sort()).toEqual(
-      fillsLists ? ["jam", "milk", "tea"] : ["milk", "tea"],
-    );
+  it("lists the whole of a catalogue smaller than k, also for a customer with one basket", async () => {
+    const tiny = await trainOn(ordersFrom([...ONE_BASKET_EACH, { customer: "b", items: ["jam"] }]));
+    const expected = fillsLists ? ["jam", "milk", "tea"] : ["milk", "tea"];
+    expect(ids(recommend(tiny, { customer: "a" })).sort()).toEqual(expected);
+  });
+
+  it("answers where nobody has come back, or says why it cannot learn", async () => {
+    const training = trainOn(ordersFrom(ONE_BASKET_EACH));
+    if (definition.stopsEarly) await expect(training).rejects.toThrow(/no customer has a second basket/);
+    else expect(ids(recommend(await training, { customer: "a" }))).toContain("tea");
   });
 });

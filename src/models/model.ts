@@ -74,6 +74,8 @@ export interface ModelDefinition<Shape extends z.ZodRawShape = z.ZodRawShape, Op
   /** Each option has a default and a description. */
   options: Shape;
   search: { [Key in keyof Shape]?: SearchRange };
+  /** The values that each choice of the option `preset` stands for. Options given beside it win. */
+  presets?: Record<string, OptionValues>;
   /** Training runs until `context.validate` stops improving. Such models are too slow to be fitted twice. */
   stopsEarly?: boolean;
   /**

@@ -28,7 +28,9 @@ export function resolveOptions(model: ModelDefinition, given: OptionValues = {})
     }
     return [key, typeof value === "string" ? fromText(value, described[key].type) : value];
   });
-  const result = z.object(model.options).safeParse(Object.fromEntries(typed));
+  const result = z
+    .object(model.options)
+    .safeParse({ ...model.presets?.[String(given.preset)], ...Object.fromEntries(typed) });
   if (result.success) return result.data as OptionValues;
   const [{ path, message }] = result.error.issues;
   const key = String(path[0]);

@@ -21,15 +21,17 @@ const WRITERS: Record<string, (table: Table, path: string) => Promise<void>> = {
   ".parquet": writeParquet,
 };
 
-/** Writes the format that the extension names; a name without one gets CSV. */
+/** The extension that decides a table's format; a name without one gets CSV. Call it early to refuse a wrong name. */
+export function checkTablePath(path: string): string {
+  const extension = extname(path)
+    .toLowerCase()
+    .replace(/^(\.txt)?$/, ".csv");
+  if (extension in WRITERS) return extension;
+  throw new InputError(`Cannot write ${path}: name a file ending in ${Object.keys(WRITERS).join(", ")}.`);
+}
+
 export function writeTable(table: Table, path: string): Promise<void> {
-  const write =
-    WRITERS[
-      extname(path)
-        .toLowerCase()
-        .replace(/^(\.txt)?$/, ".csv")
-    ];
-  if (!write) throw new InputError(`Cannot write ${path}: name a file ending in ${Object.keys(WRITERS).join(", ")}.`);
+  const write = WRITERS[checkTablePath(path)];
   return writeAtomically(path, (file) => write(table, file));
 }
 
@@ -46,7 +48,7 @@ export async function* delimitedText({ columns, batches }: Table, delimiter: str
   yield header;
 }
 
-async function* jsonLines({ batches }: Table): AsyncGenerator<string> {
+export async function* jsonLines({ batches }: Table): AsyncGenerator<string> {
   for await (const batch of batches) yield batch.map((row) => `${JSON.stringify(row)}\n`).join("");
 }
 

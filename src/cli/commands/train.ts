@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { backendName } from "../../compute/backend.js";
 import type { OptionValues } from "../../models/model.js";
 import { checkWritable } from "../../runtime/atomic-file.js";
 import { InputError } from "../../runtime/errors.js";
@@ -55,5 +56,5 @@ async function run(files: string[], flags: Flags): Promise<void> {
   const { gain, seed } = model.contents;
   if (!flags.json) return print(describeGain(name, gain));
   notify(describeGain(name, gain));
-  printJson({ model: name, options, seed, seconds, gain: gain ?? null, epochs });
+  printJson({ model: name, backend: backendName(), options, seed, seconds, gain: gain ?? null, epochs });
 }
