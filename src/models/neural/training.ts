@@ -84,9 +84,10 @@ export class Trainer {
     const { network, context } = this;
     if (!context.validate || !network.predictor) return undefined;
     const score = context.validate(network.predictor(), network.validationLimit);
-    const improved = !this.best || score > this.best.score;
-    if (improved) this.best = { score, weights: network.parameters.save() };
-    this.sinceBest = improved ? 0 : this.sinceBest + 1;
+    const best = this.best?.score ?? -Infinity;
+    this.sinceBest = score > best ? 0 : this.sinceBest + 1;
+    // A few customers' lists often stay the same while the model still learns, so a tie goes to the later epoch.
+    if (score >= best) this.best = { score, weights: network.parameters.save() };
     return score;
   }
 

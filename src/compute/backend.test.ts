@@ -1,0 +1,75 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
+import { expect, test } from "vitest";
+import { scratchFolder } from "../testing/command.js";
+import { backendName, setThreads } from "./backend.js";
+import { usableCores } from "./cores.js";
+import { filled, matmul } from "./index.js";
+
+const path = scratchFolder();
+const built = (file, root = ".") => JSON.stringify(pathToFileURL(resolve(root, "dist/compute", file)));
+
+function nameIn(variables, root?) {
+  const script = `import(${built("backend.js", root)}).then((m) => m.backendName()).catch((e) => e.message).then(console.log)`;
+  const env = { ...process.env, BASKETCAST_BACKEND: "", ...variables };
+  return execFileSync(process.execPath, ["-e", script], { env, encoding: "utf8" }).trim();
+}
+
+test("the environment chooses the backend and the threads, and wrong values get a message", () => {
+  expect(nameIn({})).toMatch(/^native-/);
+  expect(nameIn({ BASKETCAST_BACKEND: "wasm" })).toBe("wasm");
+  expect(nameIn({ BASKETCAST_BACKEND: "gpu" })).toMatch(/gpu is not available here.*native-.*wasm, reference/);
+  expect(nameIn({ BASKETCAST_THREADS: "many" })).toMatch(/BASKETCAST_THREADS=many is not a number of threads/);
+  expect(() => setThreads(0)).toThrow("0 is not a number of threads");
+});
+
+test("WebAssembly takes over where the addon does not load", () => {
+  for (const part of ["dist/compute", "dist/runtime", "prebuilt/kernels.wasm", "package.json"]) {
+    cpSync(part, path(`copy/${part}`), { recursive: true });
+  }
+  writeFileSync(path(`copy/prebuilt/${process.platform}-${process.arch}.node`), "not a library");
+  expect(nameIn({}, path("copy"))).toBe("wasm");
+});
+
+test("worker threads compute side by side, and can be ended at any time", async () => {
+  const script = `(async () => {
+    const { parentPort, workerData } = require("node:worker_threads");
+    const { filled, matmul, scope } = await import(${built("index.js")});
+    (await import(${built("backend.js")})).setThreads(3);
+    const product = () => matmul(filled(300, 200, workerData), filled(200, 300, 1)).data.reduce((a, b) => a + b);
+    for (;;) parentPort.postMessage(scope(product));
+  })()`;
+  const sums = [1, 2, 3].map(async (workerData) => {
+    const worker = new Worker(script, { eval: true, workerData });
+    const [sum] = await once(worker, "message");
+    await worker.terminate();
+    return sum;
+  });
+  expect(await Promise.all(sums)).toEqual([18e6, 36e6, 54e6]);
+});
+
+test("the kernels leave JavaScript its denormal numbers", () => {
+  expect(backendName()).not.toBe("reference");
+  const [two] = matmul(filled(1, 2, 1), filled(2, 1, 1)).data;
+  expect(Math.log2(Number.MIN_VALUE * two)).toBe(-1073);
+});
+
+test.each([
+  [{ "cpu.max": "150000 100000\n" }, 1],
+  [{ "cpu.max": "20000 100000\n" }, 1],
+  [{ "cpu.max": "max 100000\n" }, availableParallelism()],
+  [{ "cpu/cpu.cfs_quota_us": "100000\n", "cpu/cpu.cfs_period_us": "100000\n" }, 1],
+  [{ "cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n" }, availableParallelism()],
+])("a container with %j may use %i cores", (files, cores) => {
+  const cgroup = path(`cgroup-${Object.values(files).join("").replace(/\s/g, "_")}`);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(`${cgroup}/${name}`), { recursive: true });
+    writeFileSync(`${cgroup}/${name}`, text);
+  }
+  expect(usableCores(cgroup)).toBe(cores);
+});

@@ -1,0 +1,149 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import * as c from "../../compute/index.js";
+import { Random } from "../../runtime/random.js";
+import { checkGradients, expectClose, lossAndGradients, onBackend } from "../../testing/gradients.js";
+import { fitted, toHistories, toHistory } from "../../testing/histories.js";
+import { Parameters } from "../neural/parameters.js";
+import { resolveOptions } from "../options.js";
+import { batchLoss } from "./network.js";
+import { saferec, saferecScorer } from "./saferec.js";
+import { sasrecBasket, sasrecScorer } from "./sasrec-basket.js";
+import { windowsOf } from "./windows.js";
+
+const [ITEMS, DIM, WINDOW, HEADS] = [7, 6, 4, 2];
+const small = (given = {}) =>
+  resolveOptions(saferec, { dim: DIM, heads: HEADS, layers: 2, maxBaskets: WINDOW, maxFrequency: 2, ...given });
+const basket = fc.uniqueArray(fc.nat(ITEMS - 1), { minLength: 1, maxLength: 4 });
+const batch = fc.array(fc.record({ baskets: fc.array(basket, { minLength: 1, maxLength: 6 }), target: basket }), {
+  minLength: 1,
+  maxLength: 3,
+});
+const historiesOf = (examples) => examples.map(({ baskets }) => toHistory(baskets));
+const lossOf = (scorer, examples) =>
+  batchLoss(scorer, historiesOf(examples), examples.map(({ target }) => target), WINDOW);
+const scoresOf = (scorer, examples) => c.catalogueScores(scorer()(windowsOf(historiesOf(examples), WINDOW))).data;
+
+function network(build, options) {
+  const [parameters, random] = [new Parameters({ seed: 1 }), new Random(1, "jitter")];
+  const scorer = build(parameters, ITEMS, options);
+  for (const { data } of parameters.list()) data.forEach((value, i) => (data[i] = value + 0.3 * random.normal()));
+  return { parameters, scorer, weight: (name) => parameters.list((other) => other === name)[0] };
+}
+
+/** One customer's scores as the paper writes them: padded to L baskets, masked, and with the MLP on every item. */
+function denseScores(weight, baskets, { layers, maxFrequency, activation }, withFrequency) {
+  const linear = (name, x) => c.add(c.matmul(x, weight(`${name}.weight`)), weight(`${name}.bias`) ?? 0);
+  const norm = (name, x, epsilon) =>
+    c.add(c.multiply(c.standardize(x, epsilon), weight(`${name}.gain`)), weight(`${name}.bias`));
+  const matrix = (rows, columns, value) =>
+    c.tensor(rows, columns, Array.from({ length: rows * columns }, (_, i) => +value(Math.floor(i / columns), i % columns)));
+  const window = [...Array(WINDOW).fill([]), ...baskets].slice(-WINDOW);
+  const holds = (slot, item) => window[slot].includes(item);
+
+  const bags = matrix(WINDOW, ITEMS, (slot, item) => holds(slot, item) && window[slot].length ** -0.5);
+  const positions = c.multiply(weight("positions"), matrix(WINDOW, 1, Math.sign));
+  let x = norm("input.norm", c.add(linear("basket.out", c.tanh(linear("basket.in", bags))), positions), 1e-5);
+  const mask = matrix(WINDOW, WINDOW, (query, key) => (key <= query && window[key].length > 0 ? 0 : -10000));
+  for (let layer = 0; layer < layers; layer++) {
+    const [name, width] = [`encoder.${layer}`, DIM / HEADS];
+    const heads = [0, width].map((from) => {
+      const [q, k, v] = ["query", "key", "value"].map((part) =>
+        c.sliceColumns(linear(`${name}.${part}`, x), from, from + width),
+      );
+      const raw = c.add(c.divide(c.matmul(q, c.transpose(k)), Math.sqrt(width)), mask);
+      const weights = c.exp(c.subtract(raw, matrix(WINDOW, 1, (query) => Math.max(...raw.row(query)))));
+      return c.matmul(c.divide(weights, c.rowSums(weights)), v);
+    });
+    x = norm(`${name}.norm1`, c.add(x, linear(`${name}.merge`, c.concatColumns(heads))), 1e-12);
+    x = norm(`${name}.norm2`, c.add(x, linear(`${name}.narrow`, c.gelu(linear(`${name}.widen`, x)))), 1e-12);
+  }
+  const user = linear("user.out", c.relu(linear("user.in", c.sliceRows(x, WINDOW - 1, WINDOW))));
+  const scores = c.matmul(weight("items"), c.transpose(user));
+  if (!withFrequency) return scores;
+
+  const marks = matrix(ITEMS, WINDOW, (item, slot) => holds(slot, item));
+  const counts = Int32Array.from(c.rowSums(marks).data, (count) => Math.min(count, maxFrequency));
+  const embedded = c.add(weight("frequency.items"), maxFrequency && c.gather(weight("frequency.counts"), counts));
+  const hidden = c[activation](linear("frequency.first", c.concatColumns([embedded, marks])));
+  return c.add(scores, linear("frequency.third", c[activation](linear("frequency.second", hidden))));
+}
+
+describe.each([
+  ["sasrec-basket", sasrecScorer, {}],
+  ["saferec", saferecScorer, {}],
+  ["saferec as in its authors' code", saferecScorer, { activation: "relu", maxFrequency: 0, layers: 1 }],
+])("%s", (_, build, given) => {
+  test("has the scores and gradients of the dense, padded computation", () =>
+    onBackend("reference", () => {
+      const options = small({ ...given, dropout: 0 });
+      const { parameters, scorer, weight } = network(build, options);
+      const dense = ({ baskets }) => denseScores(weight, baskets, options, build === saferecScorer);
+      const denseLoss = (example) => {
+        const scores = dense(example);
+        const logSum = c.log(c.sum(c.exp(scores)));
+        return c.sum(c.subtract(logSum, c.gather(scores, Int32Array.from(example.target))));
+      };
+      const agree = (examples) => {
+        expectClose(scoresOf(scorer, examples), c.concatRows(examples.map(dense)).data, 1e-9);
+        const [actual, expected] = [() => lossOf(scorer, examples), () => c.mean(c.concatRows(examples.map(denseLoss)))]
+          .map((loss) => lossAndGradients(parameters.list(), loss))
+          .map(({ loss, gradients }) => [loss, ...gradients.flat()]);
+        expectClose(actual, expected, 1e-9);
+      };
+      fc.assert(fc.property(batch, agree), { numRuns: 15 });
+    }));
+
+  test("has the gradient that finite differences give, with dropout on", () =>
+    checkGradients((parameters) => {
+      const scorer = build(parameters, ITEMS, small(given));
+      const examples = [
+        { baskets: [[0], [1, 2], [2, 3], [2], [2, 5]], target: [2, 6] },
+        { baskets: [[4, 1]], target: [1] },
+      ];
+      return () => lossOf(scorer, examples);
+    }, 4));
+});
+
+test("with the frequency module's output layer at zero, SAFERec is SASRec*", () => {
+  const { parameters, scorer, weight } = network(saferecScorer, small());
+  const sasrec = sasrecScorer(new Parameters({ weights: parameters.save() }), ITEMS, small());
+  const examples = [{ baskets: [[0, 3], [3]] }];
+  expect(scoresOf(scorer, examples)).not.toEqual(scoresOf(sasrec, examples));
+  weight("frequency.third.weight").data.fill(0);
+  expect(scoresOf(scorer, examples)).toEqual(scoresOf(sasrec, examples));
+});
+
+describe("trained", () => {
+  const random = new Random(1, "shop");
+  const quick = { dim: 16, batchSize: 32, learningRate: 0.01 };
+
+  test.each(["all", "sampled"])("SASRec* learns which basket follows which, from %s targets", async (targets) => {
+    const customers = Array.from({ length: 100 }, (_, u) => [0, 1, 2, 3].map((step) => [(u + 3 * step) % 10]));
+    const { rank, epochs } = await fitted(sasrecBasket, toHistories(customers), { ...quick, targets });
+    expect([1, 8, 4].map((item) => rank([[item]], 1).items[0])).toEqual([4, 1, 7]);
+    expect(epochs[0].examples).toBe(targets === "all" ? 290 : 100);
+  });
+
+  test("SAFERec finds a new customer's regular items, which SASRec* cannot", async () => {
+    const customer = () => {
+      const regulars = [0, 1, 2].map(() => random.below(400));
+      const baskets = [0, 1, 2, 3, 4].map(() => [...regulars.filter(() => random.uniform() < 0.8), random.below(400)]);
+      return { regulars, baskets };
+    };
+    const histories = toHistories(Array.from({ length: 150 }, () => customer().baskets), 400);
+    const strangers = Array.from({ length: 50 }, customer);
+    const found = async (model) => {
+      const { rank } = await fitted(model, histories, quick);
+      const hits = strangers.flatMap(({ regulars, baskets }) => rank(baskets, 3).items.filter((i) => regulars.includes(i)));
+      return hits.length / (3 * strangers.length);
+    };
+    expect(await found(saferec)).toBeGreaterThan(0.85);
+    expect(await found(sasrecBasket)).toBeLessThan(0.4);
+  });
+
+  test("heads must divide dim", async () => {
+    const training = fitted(saferec, toHistories([[[0], [1]]]), { dim: 10, heads: 4 });
+    await expect(training).rejects.toThrow("dim=10 is not divisible by heads=4");
+  });
+});
