@@ -20,6 +20,7 @@ export type { Scores } from "./ranking/scores.js";
 export { InputError } from "./runtime/errors.js";
 export type { Progress, Task } from "./runtime/task.js";
 export * from "./service/index.js";
+export { due, type DueCustomer, type DueOptions } from "./workflows/due.js";
 export * from "./workflows/evaluation/index.js";
 export { describeGain, type Gain } from "./workflows/gain.js";
 export { inspect } from "./workflows/inspect.js";

@@ -1,7 +1,9 @@
 import { Option, type Command } from "commander";
 import { pipeline } from "node:stream/promises";
-import { listLengthFlag } from "./flags.js";
+import { checkWritable } from "../runtime/atomic-file.js";
 import type { Table } from "../workflows/table-file.js";
+import type { TrainedModel } from "../workflows/trained-model.js";
+import { listLengthFlag, threadsFlag } from "./flags.js";
 import { formatTable, notify, print } from "./terminal.js";
 
 /** The flags of the commands that list baskets. */
@@ -17,11 +19,19 @@ export function addBasketFlags(command: Command): Command {
     .addOption(listLengthFlag())
     .addOption(new Option("--only <kind>", "only items bought before, or only new ones").choices(["repeat", "new"]))
     .option("--unavailable <file>", "item ids that must not be listed, one a line")
-    .option("-o, --output <file>", "write a .csv, .tsv, .jsonl or .parquet file");
+    .option("-o, --output <file>", "write a .csv, .tsv, .jsonl or .parquet file")
+    .addOption(threadsFlag());
 }
 
-export async function readUnavailable({ unavailable }: BasketFlags): Promise<string[] | undefined> {
-  return unavailable === undefined ? undefined : (await import("../data/read/item-list.js")).readItemList(unavailable);
+/** Opens the model and the list of unavailable items, once it is clear that the output can be written. */
+export async function openInputs(
+  path: string,
+  flags: BasketFlags,
+): Promise<{ model: TrainedModel; unavailable?: string[] }> {
+  if (flags.output) await checkWritable(flags.output, [path, flags.unavailable]);
+  const model = await (await import("../workflows/model-file/model-file.js")).loadModel(path);
+  if (flags.unavailable === undefined) return { model };
+  return { model, unavailable: await (await import("../data/read/item-list.js")).readItemList(flags.unavailable) };
 }
 
 /** A terminal gets no more than this; the rest is for a file. */
@@ -35,6 +45,10 @@ export async function showTable(table: Table, { output }: BasketFlags): Promise<
     return notify(`Wrote ${output}.`);
   }
   if (!process.stdout.isTTY) return pipeline(delimitedText(table, ","), process.stdout, { end: false });
+  return printTable(table);
+}
+
+async function printTable(table: Table): Promise<void> {
   const rows: object[] = [];
   for await (const batch of table.batches) {
     for (const row of batch) rows.push(row);
@@ -49,7 +63,7 @@ export async function showTable(table: Table, { output }: BasketFlags): Promise<
     notify(`These are the first ${TERMINAL_ROWS} rows. Add -o FILE.csv to get them all.`);
 }
 
-function formatCell(column: string, value: unknown): string {
+export function formatCell(column: string, value: unknown): string {
   if (typeof value !== "number") return String(value ?? "");
   if (column.endsWith("probability")) return `${(100 * value).toFixed(value < 0.1 ? 1 : 0)}%`;
   return column === "score" ? value.toFixed(4) : String(value);

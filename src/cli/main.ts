@@ -3,6 +3,8 @@ import { Command, CommanderError } from "commander";
 import { createRequire } from "node:module";
 import { setThreads } from "../compute/backend.js";
 import { InputError } from "../runtime/errors.js";
+import { addDemoCommand } from "./commands/demo.js";
+import { addDueCommand } from "./commands/due.js";
 import { addEvaluationCommands } from "./commands/evaluation/index.js";
 import { addInspectCommand } from "./commands/inspect.js";
 import { addModelsCommand } from "./commands/models.js";
@@ -22,9 +24,11 @@ const program = new Command("basketcast")
 
 // Commands import their workflows only when they run, which keeps start-up short.
 for (const addCommand of [
+  addDemoCommand,
   addInspectCommand,
   addTrainCommand,
   addRecommendCommand,
+  addDueCommand,
   addEvaluationCommands,
   addModelsCommand,
   addServeCommand,

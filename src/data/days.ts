@@ -1,3 +1,4 @@
+import { median } from "../runtime/arrays.js";
 import { InputError } from "../runtime/errors.js";
 
 const DAY_MS = 86_400_000;
@@ -14,4 +15,15 @@ export function parseDay(text: string, what: string): number {
     throw new InputError(`${what} must be a calendar day written YYYY-MM-DD, not ${JSON.stringify(text)}.`);
   }
   return day;
+}
+
+/** The median gap between distinct, ascending days, to the nearest day; undefined with fewer than two. */
+export function usualGap(days: readonly number[]): number | undefined {
+  return days.length < 2 ? undefined : Math.round(median(days.slice(1).map((day, previous) => day - days[previous])));
+}
+
+/** The day on this machine's calendar. */
+export function today(): number {
+  const now = new Date();
+  return Date.UTC(now.getFullYear(), now.getMonth(), now.getDate()) / DAY_MS;
 }

@@ -6,11 +6,11 @@ import { onExit } from "signal-exit";
 import { fileError, InputError } from "./errors.js";
 
 /** Fails now, rather than after long work, if `path` cannot be written or is one of the `inputs`. */
-export async function checkWritable(path: string, inputs: readonly string[] = []): Promise<void> {
+export async function checkWritable(path: string, inputs: readonly (string | undefined)[] = []): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw new InputError(`Cannot write ${path}: it is a folder. Name a file.`);
   for (const input of inputs) {
-    const source = await stat(input).catch(() => undefined);
+    const source = input === undefined ? undefined : await stat(input).catch(() => undefined);
     if (existing?.isFile() && source?.ino === existing.ino && source.dev === existing.dev) {
       throw new InputError(`${path} is also an input and would be lost. Choose another output file.`);
     }

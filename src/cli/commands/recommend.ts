@@ -1,8 +1,6 @@
 import { Option, type Command } from "commander";
-import { checkWritable } from "../../runtime/atomic-file.js";
 import { InputError } from "../../runtime/errors.js";
-import { addBasketFlags, readUnavailable, showTable, type BasketFlags } from "../basket-output.js";
-import { threadsFlag } from "../flags.js";
+import { addBasketFlags, openInputs, showTable, type BasketFlags } from "../basket-output.js";
 import { notify, terminalTask } from "../terminal.js";
 
 interface Flags extends BasketFlags {
@@ -20,20 +18,17 @@ export function addRecommendCommand(program: Command): void {
     .addOption(new Option("--customer <id>", "one customer").conflicts("all"))
     .option("--all", "every customer of the training orders")
     .option("--at <date>", "the day of the visit, YYYY-MM-DD (default: the next visit, whenever it comes)")
-    .option("--explain", "add a reason to each item")
-    .addOption(threadsFlag());
+    .option("--explain", "add a reason to each item");
   addBasketFlags(command).action(run);
 }
 
 async function run(path: string, flags: Flags): Promise<void> {
   const { customer, k, only, at, explain } = flags;
   if (customer === undefined && !flags.all) throw new InputError("Say for whom: --customer ID or --all.");
-  if (flags.output) await checkWritable(flags.output, [path, flags.unavailable ?? path]);
-  const { loadModel } = await import("../../workflows/model-file/model-file.js");
   const { recommend, recommendAll } = await import("../../workflows/recommend.js");
   const { basketTable } = await import("../../workflows/basket-table.js");
-  const model = await loadModel(path);
-  const options = { ...terminalTask(), k, only, at, explain, unavailable: await readUnavailable(flags) };
+  const { model, unavailable } = await openInputs(path, flags);
+  const options = { ...terminalTask(), k, only, at, explain, unavailable };
   if (customer === undefined) return showTable(basketTable(model, recommendAll(model, options), { explain }), flags);
   const basket = recommend(model, { customer }, options);
   if (basket.stranger) {

@@ -44,7 +44,7 @@ async function run(files: string[], flags: Flags): Promise<void> {
     throw new InputError(`${flags.settings} holds settings for ${settings.model}, not ${name}. Leave --model out.`);
   }
   const options = resolveOptions(findModel(name), { ...settings?.options, ...flags.set });
-  await checkWritable(flags.output, [...files, ...[flags.items, flags.settings].filter((file) => file !== undefined)]);
+  await checkWritable(flags.output, [...files, flags.items, flags.settings]);
 
   const task = terminalTask();
   const orders = await readOrdersInput(files, flags, task);

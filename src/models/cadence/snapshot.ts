@@ -34,7 +34,7 @@ export class Snapshot {
     this.similar = new SimilarCustomers(histories, facts.reach);
     const recent = recentBaskets(histories, sales);
     this.together = new Companions(histories, recent, facts.share, 0, 0);
-    this.following = new Companions(histories, recent, facts.share, 1, knob("follow", 2));
+    this.following = new Companions(histories, recent, facts.share, knob("from", 1), knob("follow", 2));
     this.itemRows = itemRows(facts, sales);
     this.lastDay = daySpan(histories)?.last;
   }

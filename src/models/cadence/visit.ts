@@ -10,6 +10,7 @@ type Row = Float32Array | Float64Array;
 
 /** How many new items each source proposes. */
 const BEST_SELLERS = knob("best", 40);
+const TOG = knob("tog", 1);
 const FROM_CROWD = knob("crowd", 20);
 
 /**
@@ -30,7 +31,7 @@ export class Visit {
   ) {
     const habits = (this.habits = new Habits(history));
     snapshot.similar.ask(habits.favourites, customer);
-    snapshot.together.ask(habits.favourites);
+    if (TOG) snapshot.together.ask(habits.favourites);
     snapshot.following.ask(habits.favourites);
     const lastItems = history.at(-1)?.items ?? new Int32Array();
     this.shared.set(

@@ -1,0 +1,112 @@
+import { customerCount, type Histories } from "../../data/histories.js";
+import { chunks, median, range } from "../../runtime/arrays.js";
+import { Random } from "../../runtime/random.js";
+import type { Task } from "../../runtime/task.js";
+import { sigmoid } from "./calibration.js";
+import { CorrectionNetwork, Examples } from "./network.js";
+
+/** The days `known + from … known + to`, seen from `known`, the last day whose orders are in the data. */
+export interface Window {
+  known: number;
+  from: number;
+  to: number;
+}
+
+const WIDTH = 12;
+const HALF_LIVES = [7, 30, 120];
+const MOST_EXAMPLES = 150_000;
+const FEWEST_EXAMPLES = 2000;
+
+/** Replayed windows lie whole weeks back, so that they cover the same weekdays. */
+const REPLAYED_WEEKS = 26;
+
+/** The gap between visits that is assumed of a customer before they have shown their own. */
+const ASSUMED_GAP = 30;
+
+/** The distinct days on which a customer ordered, ascending. */
+export function visitDays({ customerStart }: Histories, days: Int32Array, customer: number): number[] {
+  return [...new Set(days.subarray(customerStart[customer], customerStart[customer + 1]))];
+}
+
+/**
+ * Each customer's chance of ordering within the window. A network learns from earlier windows of this shop how to
+ * correct the chance that a steady rate of visits would give; with too short a past, that chance stands.
+ */
+export async function visitChances(
+  histories: Histories,
+  days: Int32Array,
+  window: Window,
+  task: Task,
+): Promise<Float64Array> {
+  const customers = range(customerCount(histories));
+  const random = new Random(1, "next visit");
+  const share = MOST_EXAMPLES / (customers.length * REPLAYED_WEEKS);
+  const examples = new Examples(WIDTH);
+  const row = new Float32Array(WIDTH);
+  for (const customer of customers) {
+    const visits = visitDays(histories, days, customer);
+    for (let week = 0; week < REPLAYED_WEEKS; week++) {
+      const known = window.known - 7 * (Math.ceil(window.to / 7) + week);
+      if (!(visits[0] <= known) || random.uniform() > share) continue;
+      const start = describe(
+        visits.filter((day) => day <= known),
+        { ...window, known },
+        row,
+      );
+      examples.add(
+        row,
+        visits.some((day) => day >= known + window.from && day <= known + window.to),
+        start,
+      );
+    }
+  }
+  const network = new CorrectionNetwork({ seed: 1 }, WIDTH, 32);
+  if (examples.features.length >= FEWEST_EXAMPLES) {
+    await network.learn(
+      examples,
+      { name: "due", epochs: 4, learningRate: 5e-3 },
+      { ...task, seed: 1, onEpoch: () => {} },
+    );
+  } else {
+    task.onNotice?.(
+      "There are too few past orders to learn when customers return, so each is taken to order at a steady rate.",
+    );
+  }
+
+  const chances = new Float64Array(customers.length);
+  for (const chunk of chunks(customers, 4096)) {
+    const corrections = network.predict(chunk.length, (rows) =>
+      chunk.forEach((customer, position) => {
+        const visits = visitDays(histories, days, customer);
+        chances[customer] = visits.length > 0 ? describe(visits, window, row) : -Infinity;
+        rows.set(row, position * WIDTH);
+      }),
+    );
+    chunk.forEach((customer, position) => (chances[customer] = sigmoid(chances[customer] + corrections[position])));
+  }
+  return chances;
+}
+
+/** Fills `row` with a customer's features, and returns the log-odds of a visit at their steady rate. */
+function describe(visits: readonly number[], { known, from, to }: Window, row: Float32Array): number {
+  const { log1p } = Math;
+  const silence = known - visits[visits.length - 1];
+  const gaps = visits.slice(1).map((day, previous) => log1p(day - visits[previous]));
+  const gap = gaps.length > 0 ? median(gaps) : log1p(ASSUMED_GAP);
+  const spread = gaps.reduce((sum, each) => sum + Math.abs(each - gap), 0.7) / (gaps.length + 1);
+  const onTheseWeekdays = visits.filter((day) => (((day - known - from) % 7) + 7) % 7 <= to - from).length;
+  row.set([
+    Math.log(visits.length),
+    log1p(silence),
+    log1p(known - visits[0]),
+    gap,
+    gaps.at(-1) ?? gap,
+    spread,
+    Math.tanh((log1p(silence + from) - gap) / (2 * spread)),
+    Math.tanh((log1p(silence + to) - gap) / (2 * spread)),
+    (onTheseWeekdays + Math.min(1, (to - from + 1) / 7)) / (visits.length + 1),
+    ...HALF_LIVES.map((halfLife) => log1p(visits.reduce((sum, day) => sum + 2 ** ((day - known) / halfLife), 0))),
+  ]);
+  const expectedVisits = ((to - from + 1) * visits.length) / (known - visits[0] + ASSUMED_GAP);
+  return Math.log(Math.expm1(Math.min(expectedVisits, 5)));
+}
