@@ -6,10 +6,10 @@ import { pretrain, trainClea } from "./schedule.js";
 import { anchorPredictor, cleaPredictor } from "./scoring.js";
 
 function denoisingModel(name: string, summary: string, variant: Variant): ModelDefinition {
-  return defineModel({
+  return defineModel<typeof denoisingOptions>({
     name,
     summary,
-    options: { ...denoisingOptions, ...(variant.joint ? {} : stageOptions) },
+    options: variant.joint ? denoisingOptions : { ...denoisingOptions, ...stageOptions },
     search: denoisingSearch,
     presets: { authors: AUTHORS },
     stopsEarly: true,

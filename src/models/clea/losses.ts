@@ -43,7 +43,12 @@ const LEAST_KEPT = 0.1;
  * The paper's loss is −ln σ(P⁺ − P⁰) − ln σ(P⁰ − P⁻), or −ln P⁺ − ln(1 − P⁻) without the anchor. The authors' code adds
  * the hinge, and to the former −ln P⁺ and, while the encoder trains, −ln P⁰.
  */
-export function denoisingLoss(clea: Clea, batch: Batch, phase: Phase, options: Pick<CleaOptions, "loss" | "contrastShare">): Tensor {
+export function denoisingLoss(
+  clea: Clea,
+  batch: Batch,
+  phase: Phase,
+  options: Pick<CleaOptions, "loss" | "contrastShare">,
+): Tensor {
   const ofPaper = options.loss === "paper";
   const targets = groupsOf(batch.targets);
   const examples = examplesOf(contextsOf(batch.histories), ownersOf(targets.start), targets.members);

@@ -45,7 +45,10 @@ describe("the two views", () => {
   });
 
   it("hold each purchase exactly once between them", () => {
-    const gateOf = fc.array(fc.constantFrom(0, 0.3, 0.5, 1), { minLength: SMALL_CATALOGUE, maxLength: SMALL_CATALOGUE });
+    const gateOf = fc.array(fc.constantFrom(0, 0.3, 0.5, 1), {
+      minLength: SMALL_CATALOGUE,
+      maxLength: SMALL_CATALOGUE,
+    });
     fc.assert(
       fc.property(smallHistory, gateOf, (baskets, gates) => {
         const examples = examplesFor(baskets, [0]);
@@ -87,7 +90,19 @@ describe("the generator", () => {
       return 1 / (1 + Math.exp(-(direct + dot(hidden, (i) => saved["generator.pair.margin.weight"][i])) / 0.3));
     };
     const expected = [1, 4].flatMap((c) => [3, 1, 0].map((j) => gate(j, c)));
-    expectClose(clea.generator.gates(examplesFor([[0, 1], [1, 3]], [1, 4])).data, expected, 1e-5);
+    expectClose(
+      clea.generator.gates(
+        examplesFor(
+          [
+            [0, 1],
+            [1, 3],
+          ],
+          [1, 4],
+        ),
+      ).data,
+      expected,
+      1e-5,
+    );
   });
 
   it("keeps an item with probability σ(Δ) in training, by one draw per item", () => {
@@ -111,7 +126,14 @@ describe("the generator", () => {
 
 describe("the losses", () => {
   const batch = {
-    histories: [toHistory([[0, 1], [2], [0, 3, 4]]), toHistory([[5]]), toHistory([[1, 2], [1, 5]])],
+    histories: [
+      toHistory([[0, 1], [2], [0, 3, 4]]),
+      toHistory([[5]]),
+      toHistory([
+        [1, 2],
+        [1, 5],
+      ]),
+    ],
     targets: [Int32Array.of(0, 5), Int32Array.of(2), Int32Array.of(1, 3, 4)],
   };
 
@@ -132,10 +154,12 @@ describe("the losses", () => {
     const lossOf = (phase, given = {}, variant = {}) => {
       const { clea, parameters, options } = build(given, variant);
       parameters.list((name) => name === "generator.candidate.margin.bias")[0].data[0] = -100;
-      return denoisingLoss(clea, { histories: [toHistory([[0, 1], [2]])], targets: [Int32Array.of(3)] }, phase, options).data[0];
+      return denoisingLoss(clea, { histories: [toHistory([[0, 1], [2]])], targets: [Int32Array.of(3)] }, phase, options)
+        .data[0];
     };
     const { encoder } = build().clea;
-    const chance = (baskets) => Math.exp(-anchorLoss(encoder, { histories: [toHistory(baskets)], targets: [Int32Array.of(3)] }).data[0]);
+    const chance = (baskets) =>
+      Math.exp(-anchorLoss(encoder, { histories: [toHistory(baskets)], targets: [Int32Array.of(3)] }).data[0]);
     const [kept, anchor] = [chance([[]]), chance([[0, 1], [2]])];
     const contrast = Math.log1p(Math.exp(anchor - kept)) + Math.log(2);
     expect(lossOf("encoder", { loss: "paper" })).toBeCloseTo(contrast, 4);

@@ -43,7 +43,8 @@ export function encoderOf(parameters: Parameters, sales: Int32Array, options: En
   const deep = options.head === "mlp";
   const head: Layer = deep ? deepHead(parameters, options) : (state) => dropout(state, options.dropout);
   const plain = uniform((deep ? 2 * dim : dim) ** -0.5);
-  const items = options.head === "tied" ? embeddings : parameters.create("encoder.items", itemCount, deep ? 4 * dim : dim, plain);
+  const items =
+    options.head === "tied" ? embeddings : parameters.create("encoder.items", itemCount, deep ? 4 * dim : dim, plain);
   const bias = parameters.create("encoder.bias", 1, itemCount, logPopularity(sales));
 
   const logits: Encoder["logits"] = (table, { start, baskets }, weights) => {
@@ -105,7 +106,8 @@ export function generatorOf(parameters: Parameters, embeddings: Tensor, options:
   const gates: Generator["gates"] = (examples) => {
     const { contexts, candidates } = examples;
     const halves = halvesOf(examples);
-    const paired = (ofItems: Tensor, ofCandidates: Tensor): Tensor => gather(concatRows([ofItems, ofCandidates]), halves);
+    const paired = (ofItems: Tensor, ofCandidates: Tensor): Tensor =>
+      gather(concatRows([ofItems, ofCandidates]), halves);
     const [j, c] = [contexts.items.members, candidates].map((items) => dropout(gather(embeddings, items), rate));
     const hidden = leakyRelu(dropout(paired(itemHidden(j), candidateHidden(c)), rate)); // [pairs, d]
     const random = trainingRandom();
@@ -164,6 +166,7 @@ export function cleaOf(parameters: Parameters, sales: Int32Array, options: Encod
     ...variant,
     encoder,
     generator: generatorOf(parameters, encoder.embeddings, options),
-    logits: ({ contexts }, view) => encoder.logits(gather(encoder.embeddings, contexts.items.members), view, view.weights),
+    logits: ({ contexts }, view) =>
+      encoder.logits(gather(encoder.embeddings, contexts.items.members), view, view.weights),
   };
 }

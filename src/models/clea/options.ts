@@ -12,8 +12,15 @@ export const encoderOptions = {
   head: z
     .enum(["tied", "linear", "mlp"])
     .default("tied")
-    .describe("scores items by their embeddings, by vectors of their own (the paper), or by an MLP (the authors' code)"),
-  embeddingDeviation: z.number().positive().max(10).default(0.7).describe("the standard deviation that item embeddings start with"),
+    .describe(
+      "scores items by their embeddings, by vectors of their own (the paper), or by an MLP (the authors' code)",
+    ),
+  embeddingDeviation: z
+    .number()
+    .positive()
+    .max(10)
+    .default(0.7)
+    .describe("the standard deviation that item embeddings start with"),
   dropout: option.dropout.default(0.2),
   weightDecay: option.weightDecay.default(0),
   learningRate: option.learningRate.default(4e-3),

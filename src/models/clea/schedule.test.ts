@@ -32,12 +32,15 @@ describe("with signal items planted among noise", () => {
     expect(mean(listed)).toBeGreaterThan(0.8);
     if (!predictor.explain) return;
 
-    const explained = baskets.map((basket) => predictor.explain({ history: toHistory([basket]), k: 1 }, [basket[0] + SIGNALS])[0]);
+    const explained = baskets.map(
+      (basket) => predictor.explain({ history: toHistory([basket]), k: 1 }, [basket[0] + SIGNALS])[0],
+    );
     const keptShare = (test) => {
-      const [kept, dropped] = ["kept", "dropped"].map((side) => explained.flatMap((split) => split[side]).filter(test).length);
+      const [kept, dropped] = ["kept", "dropped"].map(
+        (side) => explained.flatMap((split) => split[side]).filter(test).length,
+      );
       return kept / (kept + dropped);
     };
-    console.log(model.name, mean(listed), keptShare((item) => item < SIGNALS), keptShare((item) => item >= SIGNALS));
     expect(keptShare((item) => item < SIGNALS)).toBeGreaterThan(keptShare((item) => item >= SIGNALS) + 0.5);
   });
 });
@@ -54,7 +57,9 @@ describe("the schedule", () => {
     const onEpoch = () => {
       const after = parameters.save();
       const changed = (name) => after[name].some((value, i) => value !== before[name][i]);
-      const parts = ["generator", "encoder"].filter((part) => Object.keys(after).some((name) => name.startsWith(part) && changed(name)));
+      const parts = ["generator", "encoder"].filter((part) =>
+        Object.keys(after).some((name) => name.startsWith(part) && changed(name)),
+      );
       changes.push(`${parts.join("+")} ${after.temperature[0]}`);
       before = after;
     };
@@ -85,9 +90,16 @@ describe("the schedule", () => {
   });
 
   it("puts each example into one batch, or as many as an epoch may have", () => {
-    const baskets = nextBaskets(toHistories([[[0], [1, 2, 3, 4, 5], [6]], [[0], [7, 8]]]));
+    const baskets = nextBaskets(
+      toHistories([
+        [[0], [1, 2, 3, 4, 5], [6]],
+        [[0], [7, 8]],
+      ]),
+    );
     const draw = (epochExamples) =>
-      drawBatches(baskets, { batchSize: 3, epochExamples }, new Random(1, "batches")).map((runs) => runs.flatMap(({ items }) => [...items]));
+      drawBatches(baskets, { batchSize: 3, epochExamples }, new Random(1, "batches")).map((runs) =>
+        runs.flatMap(({ items }) => [...items]),
+      );
     expect(draw(100).map(({ length }) => length)).toEqual([3, 3, 2]);
     expect(draw(100).flat().sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
     expect(draw(4).map(({ length }) => length)).toEqual([3, 1]);

@@ -34,7 +34,12 @@ export async function pretrain(
       histories: Array.from(batch, (basket) => history(basket, options.maxBaskets)),
       targets: Array.from(batch, target),
     });
-  const network = { name, parameters, predictor: () => anchorPredictor(encoder, options.maxBaskets), validationLimit: VALIDATED_CUSTOMERS };
+  const network = {
+    name,
+    parameters,
+    predictor: () => anchorPredictor(encoder, options.maxBaskets),
+    validationLimit: VALIDATED_CUSTOMERS,
+  };
   let epochs = 0;
   const weights = await train(network, { count, loss }, { ...options, afterEpoch: () => epochs++ }, context);
   return { weights, epochs };
@@ -58,7 +63,7 @@ export function drawBatches(
   const batches: Run[][] = [];
   let examples = 0;
   for (const basket of random.shuffle(range(count))) {
-    for (let rest = random.shuffle(target(basket).slice()); rest.length > 0; ) {
+    for (let rest = random.shuffle(target(basket).slice()); rest.length > 0;) {
       if (examples === epochExamples) return batches;
       if (examples % batchSize === 0) batches.push([]);
       const items = rest.subarray(0, Math.min(batchSize - (examples % batchSize), epochExamples - examples));
@@ -90,7 +95,12 @@ function validatingPredictor(clea: Clea, { ranker }: Shop, { maxBaskets }: CleaO
  * The second stage, from epoch `done` on: the generator and the encoder train in turn, each with its own optimiser,
  * or together in the joint variant. It stops after `patience` cycles without a better validation score.
  */
-export async function trainDenoising(clea: Clea, training: Training, options: CleaOptions, done: number): Promise<Weights> {
+export async function trainDenoising(
+  clea: Clea,
+  training: Training,
+  options: CleaOptions,
+  done: number,
+): Promise<Weights> {
   const { name, parameters, shop, context } = training;
   const { epochs, batchSize, maxBaskets } = options;
   const baskets = nextBaskets(shop.histories);
@@ -98,7 +108,10 @@ export async function trainDenoising(clea: Clea, training: Training, options: Cl
   const trainer = new Trainer({ name, parameters, predictor, validationLimit: VALIDATED_CUSTOMERS }, context);
   trainer.epochs = done;
   const optimizerOf = (phase: Phase): Optimizer => new Optimizer(parametersOf(parameters, phase), options);
-  const phases = (clea.joint ? (["joint"] as const) : (["generator", "encoder"] as const)).map((phase) => ({ phase, optimizer: optimizerOf(phase) }));
+  const phases = (clea.joint ? (["joint"] as const) : (["generator", "encoder"] as const)).map((phase) => ({
+    phase,
+    optimizer: optimizerOf(phase),
+  }));
   const phaseEpochs = Math.min(options.phaseEpochs ?? 1, Math.ceil((epochs - done) / phases.length));
   const random = new Random(context.seed, "batches");
   const allBatches = range(baskets.count).reduce((sum, basket) => sum + baskets.target(basket).length, 0) / batchSize;
@@ -108,7 +121,9 @@ export async function trainDenoising(clea: Clea, training: Training, options: Cl
     const { phase, optimizer } = phases[Math.floor(epoch / phaseEpochs) % phases.length];
     const batches = drawBatches(baskets, options, random);
     const loss = ([index]: Int32Array, _: Random, share: number): Tensor => {
-      const batchesSoFar = { generator: share * allBatches, encoder: Infinity, joint: (epoch + share) * allBatches }[phase];
+      const batchesSoFar = { generator: share * allBatches, encoder: Infinity, joint: (epoch + share) * allBatches }[
+        phase
+      ];
       clea.generator.temperature.data[0] = annealed(batchesSoFar, options);
       const batch: Batch = {
         histories: batches[index].map(({ basket }) => baskets.history(basket, maxBaskets)),

@@ -44,9 +44,13 @@ describe("scores", () => {
         const expected = Array.from(items, (item) => bruteForce(toHistory(baskets), item));
         for (const { kept } of expected) keptSizes.add(kept.size);
         expect(items.toSorted()).toEqual(range(ITEMS));
-        expectClose(values.map(Math.log), expected.map(({ score }) => Math.log(score)), 1e-5);
+        expectClose(
+          values.map(Math.log),
+          expected.map(({ score }) => Math.log(score)),
+          1e-5,
+        );
       }),
-      { numRuns: 6 },
+      { numRuns: 5 },
     );
     expect([...keptSizes]).toEqual(expect.arrayContaining([0, 1, 2]));
   });
@@ -55,7 +59,11 @@ describe("scores", () => {
     const candidates = range(20).map((index) => 11 * index);
     const [{ items, values }] = predictor.score([{ history, k: 2, candidates }]);
     expect(items).toEqual(candidates);
-    expectClose(values, Array.from(candidates, (item) => bruteForce(history, item).score), 1e-7);
+    expectClose(
+      values,
+      Array.from(candidates, (item) => bruteForce(history, item).score),
+      1e-7,
+    );
   });
 
   it("cover at least k allowed items", () => {

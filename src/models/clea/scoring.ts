@@ -1,12 +1,4 @@
-import {
-  catalogueScores,
-  gather,
-  infer,
-  logProbabilities,
-  scope,
-  segmentSoftmax,
-  zeros,
-} from "../../compute/index.js";
+import { catalogueScores, gather, infer, logProbabilities, scope, segmentSoftmax, zeros } from "../../compute/index.js";
 import { purchaseCounts, type History } from "../../data/histories.js";
 import type { Ranker } from "../../ranking/ranker.js";
 import type { Scores } from "../../ranking/scores.js";
@@ -22,12 +14,21 @@ import { contextsOf, examplesOf, type Examples } from "./views.js";
 export function anchorPredictor(encoder: Encoder, maxBaskets: number): Predictor {
   return densePredictor((queries) => {
     const scores = catalogueScores(encoder.anchor(queries.map(({ history }) => history.slice(-maxBaskets))));
-    return segmentSoftmax(scores, range(scores.rows + 1).map((row) => row * scores.columns));
+    return segmentSoftmax(
+      scores,
+      range(scores.rows + 1).map((row) => row * scores.columns),
+    );
   });
 }
 
 /** Up to half of `size` from the customer's own items, most often bought first, and the others by P⁰. */
-export function shortlistOf(history: History, anchor: Scores, size: number, ranker: Ranker, allows?: Query["allows"]): Int32Array {
+export function shortlistOf(
+  history: History,
+  anchor: Scores,
+  size: number,
+  ranker: Ranker,
+  allows?: Query["allows"],
+): Int32Array {
   const counts = purchaseCounts(history);
   const bought = { items: Int32Array.from(counts.keys()), values: Float32Array.from(counts.values()) };
   const own = new Set(ranker.top(bought, Math.floor(size / 2), allows).items);
@@ -83,7 +84,10 @@ export function cleaPredictor(
       return {
         kind: "denoised",
         kept: rows.filter((row) => isKept(gate(row))).map((row) => items[row]),
-        dropped: rows.filter((row) => !isKept(gate(row))).map((row) => items[row]).reverse(),
+        dropped: rows
+          .filter((row) => !isKept(gate(row)))
+          .map((row) => items[row])
+          .reverse(),
       };
     });
   }
@@ -99,7 +103,8 @@ export function cleaPredictor(
       const anchorScores = anchors.score(queries);
       return queries.map(({ history, k, allows, candidates }, position) => {
         const items =
-          candidates ?? shortlistOf(history.slice(-maxBaskets), anchorScores[position], Math.max(shortlist, k), ranker, allows);
+          candidates ??
+          shortlistOf(history.slice(-maxBaskets), anchorScores[position], Math.max(shortlist, k), ranker, allows);
         return { items, values: Float64Array.from(each(history, items, probabilities)) };
       });
     },
