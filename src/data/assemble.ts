@@ -1,7 +1,7 @@
 import { groupBy } from "../runtime/arrays.js";
 import { InputError } from "../runtime/errors.js";
 import { counted } from "../runtime/text.js";
-import { cellAt, codeCounts, type Column, Dictionary, gather } from "./column.js";
+import { cellAt, codeCounts, type Column, Dictionary, gather, pickRows, rowsWhere } from "./column.js";
 import { compareIds, customerKey } from "./ids.js";
 import type { Orders } from "./orders.js";
 import { packTexts } from "./text-column.js";
@@ -9,17 +9,21 @@ import { packTexts } from "./text-column.js";
 export const MAX_BASKET_ITEMS = 100_000;
 
 /** Purchases as columns, one row for each line of an order, in any order. Equal texts of a column share one code. */
-export interface Lines {
+export interface Lines extends BasketColumns {
   customer: Column;
   item: Column;
   name?: Column;
+  quantities?: Float32Array;
+}
+
+/** Which of its customer's baskets each row is in, and when that was. */
+interface BasketColumns {
   /** A customer's lines without an order id make one basket a day or, where there are no days, one a position. */
   order?: Column;
   days?: Int32Array;
   seconds?: Int32Array;
   /** In place of days: the basket's place in its customer's history, where the source numbers them. */
   positions?: Int32Array;
-  quantities?: Float32Array;
 }
 
 /** What places a basket in its customer's history. */
@@ -34,32 +38,35 @@ export function compareBaskets(a: BasketTime, b: BasketTime): number {
   return (a.day ?? 0) - (b.day ?? 0) || (a.seconds ?? 0) - (b.seconds ?? 0) || compareIds(a.order ?? "", b.order ?? "");
 }
 
-interface OpenBasket extends Required<BasketTime> {
-  position: number;
-  rows: number[];
-}
-
 /** Groups lines into baskets and numbers customers and items. The result does not depend on the order of the lines. */
 export function assemble(lines: Lines): Orders {
   const customers = numberIds(lines.customer, customerKey);
   const items = numberIds(lines.item);
-  const byCustomer = groupBy(customers.indices, customers.ids.length);
+  // Neighbouring lines mostly share a basket, so it is runs of them that are sorted.
+  const starts = runStarts(lines);
+  const byCustomer = groupBy(gather(customers.indexOf, gather(lines.customer.codes, starts)), customers.ids.length);
+  const runStart = gather(starts, byCustomer.members);
+  const runEnd = byCustomer.members.map((run) => (run + 1 < starts.length ? starts[run + 1] : lines.item.codes.length));
+  const runs = pickBaskets(lines, runStart);
 
   const customerStart = new Int32Array(customers.ids.length + 1);
   const basketStart = [0];
-  const [days, seconds, orderIds]: [number[], number[], string[]] = [[], [], []];
-  const bought = new Int32Array(items.indices.length);
+  /** For each basket, the run that gives it its time and id. */
+  const heads: number[] = [];
+  const bought = new Int32Array(lines.item.codes.length);
   const quantities = lines.quantities && new Float32Array(bought.length);
   const units = new Float64Array(items.ids.length);
+  const basketsOf = basketFinder(runs);
   let end = 0;
   customers.ids.forEach((id, customer) => {
-    const rows = byCustomer.members.subarray(byCustomer.start[customer], byCustomer.start[customer + 1]);
-    for (const basket of basketsOf(lines, rows)) {
+    for (const { head, members } of basketsOf(byCustomer.start[customer], byCustomer.start[customer + 1])) {
       const start = end;
-      for (const row of basket.rows) {
-        const item = items.indices[row];
-        if (units[item] === 0) bought[end++] = item;
-        units[item] += lines.quantities?.[row] ?? 1;
+      for (const run of members) {
+        for (let row = runStart[run]; row < runEnd[run]; row++) {
+          const item = items.indexOf[lines.item.codes[row]];
+          if (units[item] === 0) bought[end++] = item;
+          units[item] += lines.quantities ? lines.quantities[row] : 1;
+        }
       }
       if (end - start > MAX_BASKET_ITEMS) {
         throw new InputError(
@@ -67,19 +74,18 @@ export function assemble(lines: Lines): Orders {
             `${counted(MAX_BASKET_ITEMS, "item")}. Check which columns name the order and the item.`,
         );
       }
-      bought.subarray(start, end).sort();
+      sortRange(bought, start, end);
       for (let purchase = start; purchase < end; purchase++) {
         if (quantities) quantities[purchase] = units[bought[purchase]];
         units[bought[purchase]] = 0;
       }
       basketStart.push(end);
-      days.push(basket.day);
-      seconds.push(basket.seconds);
-      orderIds.push(basket.order);
+      heads.push(head);
     }
-    customerStart[customer + 1] = days.length;
+    customerStart[customer + 1] = heads.length;
   });
 
+  const { order, days, seconds } = pickBaskets(runs, Int32Array.from(heads));
   return {
     histories: {
       itemCount: items.ids.length,
@@ -87,44 +93,85 @@ export function assemble(lines: Lines): Orders {
       basketStart: Int32Array.from(basketStart),
       items: bought.slice(0, end),
       quantities: quantities?.slice(0, end),
-      days: lines.days && Int32Array.from(days),
+      days,
     },
     customerIds: customers.ids,
     itemIds: items.ids,
-    itemNames: lines.name ? commonestNames(lines.name, items) : items.ids.map(() => ""),
+    itemNames: lines.name ? commonestNames(lines.name, lines.item, items) : items.ids.map(() => ""),
     unavailable: new Int32Array(0),
-    orderIds: lines.order && packTexts(orderIds.length, (basket) => orderIds[basket]),
-    seconds: lines.seconds && Int32Array.from(seconds),
+    orderIds: order && packTexts(heads.length, (basket) => cellAt(order, basket)),
+    seconds,
   };
 }
 
-/** One customer's baskets, oldest first. A basket whose lines differ in time takes the earliest. */
-function basketsOf(lines: Lines, rows: Int32Array): OpenBasket[] {
-  const baskets = new Map<string | number, OpenBasket>();
-  for (const row of rows) {
-    const order = lines.order ? cellAt(lines.order, row) : "";
-    const day = lines.days?.[row] ?? 0;
-    const seconds = lines.seconds?.[row] ?? 0;
-    const position = lines.positions?.[row] ?? 0;
-    const key = order || (lines.days ? day : position);
-    let basket = baskets.get(key);
-    if (!basket) baskets.set(key, (basket = { order, day, seconds, position, rows: [] }));
-    if ((day - basket.day || seconds - basket.seconds) < 0) Object.assign(basket, { day, seconds });
-    basket.position = Math.min(basket.position, position);
-    basket.rows.push(row);
+export function pickBaskets({ order, days, seconds, positions }: BasketColumns, rows: Int32Array): BasketColumns {
+  return {
+    order: order && pickRows(order, rows),
+    days: days && gather(days, rows),
+    seconds: seconds && gather(seconds, rows),
+    positions: positions && gather(positions, rows),
+  };
+}
+
+/** The rows that differ from the one before in customer, order or time. */
+function runStarts({ customer, order, days, seconds, positions }: Lines): Int32Array {
+  const starts = new Uint8Array(customer.codes.length).fill(1, 0, 1);
+  for (const values of [customer.codes, order?.codes, days, seconds, positions]) {
+    if (values) for (let row = 1; row < values.length; row++) if (values[row] !== values[row - 1]) starts[row] = 1;
   }
-  return [...baskets.values()].sort((a, b) => a.position - b.position || compareBaskets(a, b));
+  return rowsWhere(starts.length, (row) => starts[row] === 1);
+}
+
+interface RowGroup {
+  /** The earliest of the members. */
+  head: number;
+  members: number[];
+}
+
+/** Finds the baskets among one customer's rows, in the order of {@link compareBaskets} or of their positions. */
+function basketFinder({ order, days, seconds, positions }: BasketColumns): (start: number, end: number) => RowGroup[] {
+  const visits = days ?? positions;
+  const noOrder = order?.values.indexOf("");
+  const byTime = (a: number, b: number): number =>
+    (visits ? visits[a] - visits[b] : 0) || (seconds ? seconds[a] - seconds[b] : 0);
+  const byId = (a: number, b: number): number => (order ? compareIds(cellAt(order, a), cellAt(order, b)) : 0);
+  /** Odd for an order and even for a visit. */
+  const keyOf = (row: number): number =>
+    order && order.codes[row] !== noOrder ? 2 * order.codes[row] + 1 : visits ? 2 * visits[row] : 0;
+  return (start, end) => {
+    const baskets = new Map<number, RowGroup>();
+    for (let row = start; row < end; row++) {
+      const key = keyOf(row);
+      let basket = baskets.get(key);
+      if (!basket) baskets.set(key, (basket = { head: row, members: [] }));
+      if (byTime(row, basket.head) < 0) basket.head = row;
+      basket.members.push(row);
+    }
+    return [...baskets.values()].sort((a, b) => byTime(a.head, b.head) || byId(a.head, b.head));
+  };
+}
+
+/** Most baskets are so short that insertion beats the cost of calling the built-in sort. */
+function sortRange(values: Int32Array, start: number, end: number): void {
+  if (end - start > 32) return void values.subarray(start, end).sort();
+  for (let next = start + 1; next < end; next++) {
+    const value = values[next];
+    let at = next;
+    for (; at > start && values[at - 1] > value; at--) values[at] = values[at - 1];
+    values[at] = value;
+  }
 }
 
 interface Numbering {
   ids: string[];
-  /** Per row, its id's place in `ids`. */
-  indices: Int32Array;
+  /** For each code of the column, its id's place in `ids`. */
+  indexOf: Int32Array;
 }
 
 /** Sorts the ids that occur. Spellings with one key are one id, shown in the commonest (on a tie, lower case wins). */
-function numberIds({ values, codes }: Column, keyOf = (id: string) => id): Numbering {
-  const uses = codeCounts({ values, codes });
+function numberIds(column: Column, keyOf = (id: string) => id): Numbering {
+  const { values } = column;
+  const uses = codeCounts(column);
   const keys = new Dictionary();
   const keyOfCode = new Int32Array(values.length);
   const shown: number[] = [];
@@ -137,22 +184,28 @@ function numberIds({ values, codes }: Column, keyOf = (id: string) => id): Numbe
   shown.sort((a, b) => compareIds(values[a], values[b]));
   const indexOfKey = new Int32Array(shown.length);
   shown.forEach((code, index) => (indexOfKey[keyOfCode[code]] = index));
-  return { ids: shown.map((code) => values[code]), indices: gather(gather(indexOfKey, keyOfCode), codes) };
+  return { ids: shown.map((code) => values[code]), indexOf: gather(indexOfKey, keyOfCode) };
 }
 
 /** Each item's most frequent name; of equally frequent ones, the first in text order. */
-function commonestNames({ values, codes }: Column, items: Numbering): string[] {
-  const { start, members } = groupBy(items.indices, items.ids.length);
-  const uses = new Int32Array(values.length);
-  return items.ids.map((_, item) => {
-    const names = gather(codes, members.subarray(start[item], start[item + 1]));
-    let [best, bestUses] = ["", 0];
-    for (const code of names) {
-      const name = values[code];
-      const count = ++uses[code];
-      if (name && (count > bestUses || (count === bestUses && name < best))) [best, bestUses] = [name, count];
+function commonestNames({ values, codes }: Column, items: Column, { ids, indexOf }: Numbering): string[] {
+  // Most items have one name, so only further names are counted in a map.
+  const first = new Int32Array(ids.length).fill(-1);
+  const uses = new Int32Array(ids.length);
+  const further = new Map<number, number>();
+  for (let row = 0; row < codes.length; row++) {
+    const item = indexOf[items.codes[row]];
+    if (first[item] < 0) first[item] = codes[row];
+    const pair = codes[row] * ids.length + item;
+    if (first[item] === codes[row]) uses[item]++;
+    else further.set(pair, (further.get(pair) ?? 0) + 1);
+  }
+  const names = Array.from(first, (code) => values[code]);
+  for (const [pair, count] of further) {
+    const [name, item] = [values[Math.floor(pair / ids.length)], pair % ids.length];
+    if (name && (!names[item] || count > uses[item] || (count === uses[item] && name < names[item]))) {
+      [names[item], uses[item]] = [name, count];
     }
-    for (const code of names) uses[code] = 0;
-    return best;
-  });
+  }
+  return names;
 }

@@ -32,7 +32,7 @@ export function blankColumn(length: number): Column {
 }
 
 /** `table[positions[0]], table[positions[1]], …` */
-export function gather<T extends Uint8Array | Int32Array | Float32Array>(table: T, positions: Int32Array): T {
+export function gather<T extends Int32Array | Float32Array>(table: T, positions: Int32Array): T {
   const picked = new (table.constructor as new (length: number) => T)(positions.length);
   for (let index = 0; index < positions.length; index++) picked[index] = table[positions[index]];
   return picked;
@@ -58,7 +58,7 @@ export function stackColumns(columns: readonly Column[]): Column {
   return { values: dictionary.values, codes: stack(columns.map(({ values, codes }) => gather(recode(values), codes))) };
 }
 
-export function stack<T extends Uint8Array | Int32Array | Float32Array>(parts: readonly T[]): T {
+export function stack<T extends Uint8Array | Uint16Array | Int32Array | Float32Array>(parts: readonly T[]): T {
   if (parts.length === 1) return parts[0];
   const length = parts.reduce((sum, part) => sum + part.length, 0);
   const whole = new (parts[0].constructor as new (length: number) => T)(length);

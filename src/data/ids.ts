@@ -5,7 +5,11 @@ export function customerKey(id: string): string {
 
 /** Orders ids with their runs of digits read as numbers (`#9` before `#10`), the same in every locale. */
 export function compareIds(a: string, b: string): number {
-  let [i, j] = [0, 0];
+  let i = 0;
+  const shorter = Math.min(a.length, b.length);
+  while (i < shorter && a.charCodeAt(i) === b.charCodeAt(i)) i++;
+  while (i > 0 && isDigit(a, i - 1)) i--;
+  let j = i;
   while (i < a.length && j < b.length) {
     let digits = 1;
     if (isDigit(a, i) && isDigit(b, j)) {

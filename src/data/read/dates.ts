@@ -43,7 +43,7 @@ export function dateStyle(
   }
   if (format) return { read: reader(orderOf(format), utcOffset, true) };
   let orders = likeliestOrders(texts);
-  if (orders.length > 1) orders = likeliestOrders(others.flat()).filter((order) => orders.includes(order));
+  if (orders.length > 1) orders = likeliestOrders([texts, ...others].flat()).filter((order) => orders.includes(order));
   if (orders.length !== 1) {
     const example = texts.find((text) => reader("dmy")(text) > 0 && reader("dmy")(text) !== reader("mdy")(text)) ?? "";
     throw new InputError(

@@ -108,15 +108,15 @@ export function asIds(column: Column): Column {
 /** Blanks what guests share, so that they never become one customer. */
 function customerColumns(columns: Column[], guest: string | undefined): Column[] {
   return columns.map(asIds).map((column, tier) => {
-    const shared = guest || columns.length > 1 ? ["0", "-1"] : ["0", "-1"].filter((id) => dwarfsOthers(column, id));
-    return mapColumn(column, (id) => (shared.includes(id) || isGuest(id) || (tier > 0 && isRounded(id)) ? "" : id));
+    const shared = guest ?? (columns.length > 1 || zeroDwarfsOthers(column) ? "0" : undefined);
+    return mapColumn(column, (id) => (id === shared || isGuest(id) || (tier > 0 && isRounded(id)) ? "" : id));
   });
 }
 
 /** Customer 0 is a person in most research sets. It is a shop's guests if it has far more rows than anyone else. */
-function dwarfsOthers(column: Column, id: string): boolean {
-  const code = column.values.indexOf(id);
-  if (code < 0 || id === "-1") return code >= 0;
+function zeroDwarfsOthers(column: Column): boolean {
+  const code = column.values.indexOf("0");
+  if (code < 0) return false;
   const counts = codeCounts(column);
   return (
     counts.length >= 20 &&

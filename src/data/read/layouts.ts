@@ -19,6 +19,8 @@ export interface Layout {
   cancellations?: RegExp;
   /** Item codes that are charges, not products. */
   fees?: RegExp;
+  /** Baskets have only their positions, so a further file goes on where the one before ends. */
+  continues?: boolean;
   dateFormat?: string;
   /** Of the shop's clock, in hours, where dates are Unix times. */
   utcOffset?: number;
@@ -91,6 +93,7 @@ export const LAYOUTS: readonly Layout[] = [
     },
     utcOffset: 8,
   },
+  { name: "nested baskets", signature: ["customer", "basketposition", "lineitemid"], continues: true },
   {
     // Beside a list of lines, a bare "id" is the order's.
     name: "nested orders",

@@ -7,6 +7,7 @@ export const LIMITS = {
   columns: 16_384,
   /** In one column; a little below what a `Map` holds. */
   distinctValues: 16_000_000,
+  distinctBytes: 2 ** 30,
   recordBytes: 2 ** 22,
   /** A workbook or a JSON document, which is parsed whole. */
   documentBytes: 500 * 2 ** 20,

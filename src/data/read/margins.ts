@@ -8,18 +8,23 @@ const TOTAL = /^(?:grand |sub[ -]?)?(?:totals?|sum|summe|gesamt(?:summe)?)\b:?(.
  * under a header of its own. `isPlaced` says whether a row has a readable date or, without dates, an order.
  */
 export function outsideRows(table: OrderTable, isPlaced: (row: number) => boolean): Uint8Array {
-  const { fields, origins, afterGap, headers } = table;
-  const keys = [fields.customer, fields.order ?? fields.position, fields.date, fields.item].filter((key) => !!key);
-  const numbered = keys.filter(startsWithDigits);
-  const ownHeaders = new Set(headers.map((header) => header.toLowerCase()));
-  const isHeader = (text: string): boolean => ownHeaders.has(text.toLowerCase());
+  const { fields, origins, afterGap, headers, plan } = table;
+  const roles = (["customer", "order", "position", "date", "item"] as const).filter((role) => fields[role]);
+  const keys = roles.map((role) => fields[role]!);
+  const [firstGap = Infinity] = [...afterGap].filter((row) => row > 0);
+  const numbered = keys.filter((key) => startsWithDigits(key, Math.min(5, firstGap)));
+  const allHeaders = new Set(headers.map((header) => header.toLowerCase()));
+  const isHeader = (text: string): boolean => allHeaders.has(text.toLowerCase());
+  const isOwnHeader = (role: (typeof roles)[number], row: number): boolean =>
+    !plan.roles[role] ||
+    plan.roles[role].some((at) => headers[at].toLowerCase() === cellAt(fields[role]!, row).toLowerCase());
   const isTotal = (text: string): boolean => TOTAL.exec(text)?.[1] === "";
   const isLabel = cellTest(keys[0], (text) => text && (isHeader(text) || isTotal(text)));
   const hasItem = cellTest(fields.item, Boolean);
 
   const outside = new Uint8Array(origins.length);
   let [inOtherTable, seenOrders] = [false, false];
-  /** Where the rows since the last order line stopped looking like damaged order lines, if they did. */
+  /** The first gap, total or lone cell since the last order line. If no order line follows, the table ends there. */
   let tail: number | undefined;
   for (let row = 0; row < outside.length; row++) {
     if (afterGap.size > 0 && afterGap.has(origins[row])) tail ??= row;
@@ -31,9 +36,11 @@ export function outsideRows(table: OrderTable, isPlaced: (row: number) => boolea
     const cells = keys.map((key) => cellAt(key, row)).filter(Boolean);
     const full = cells.length === keys.length;
     const words = numbered.filter((key) => /^\D+$/.test(cellAt(key, row))).length;
-    if (cells.length > 1 && cells.slice(0, 2).every(isHeader)) {
+    if (cells.length > 1 && cells.every(isHeader)) {
       outside[row] = 1;
-      inOtherTable = false;
+      inOtherTable = !roles.every((role) => isOwnHeader(role, row));
+      tail = inOtherTable ? row : undefined;
+      continue;
     } else if (cells.length === 0 || (isLine || full ? isTotal(cells[0]) : cells.some((cell) => TOTAL.test(cell)))) {
       outside[row] = 1;
     } else if (inOtherTable || (seenOrders && tail !== undefined && full && words > 0 && words === numbered.length)) {
@@ -49,7 +56,7 @@ export function outsideRows(table: OrderTable, isPlaced: (row: number) => boolea
 }
 
 /** Judged by the first rows, since what lies below the table may be longer than the table. */
-function startsWithDigits({ values, codes }: Column): boolean {
-  const top = Array.from(codes.subarray(0, 3), (code) => values[code]).filter(Boolean);
+function startsWithDigits({ values, codes }: Column, rows: number): boolean {
+  const top = Array.from(codes.subarray(0, rows), (code) => values[code]).filter(Boolean);
   return top.length > 0 && top.every((text) => /\d/.test(text));
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../../runtime/arrays.js";
 import { InputError } from "../../runtime/errors.js";
-import type { Lines } from "../assemble.js";
+import { type Lines, pickBaskets } from "../assemble.js";
 import {
   blankColumn,
   cellAt,
@@ -21,7 +21,7 @@ import type { SourceReport } from "./source.js";
 interface Rows extends Lines {
   verdicts: Uint8Array;
   /** Per row, the table that it is in. */
-  parts: Int32Array;
+  parts: Uint16Array;
 }
 
 export interface Merged {
@@ -34,31 +34,39 @@ export interface Merged {
 
 /** Pools the tables. A line that several of them hold counts once, and an order cancelled in one is cancelled in all. */
 export function merge(tables: readonly JudgedTable[]): Merged {
-  const rows = pool(tables);
+  const rows = pool(continued(tables));
   const cancelledOrders = dropCancelledOrders(rows, tables);
   if (tables.length > 1) dropDuplicates(rows);
 
   const { verdicts } = rows;
-  const kept = rowsWhere(verdicts.length, (row) => verdicts[row] === 0);
-  const all = kept.length === verdicts.length;
-  const texts = (column?: Column): Column | undefined => (column && !all ? pickRows(column, kept) : column);
-  const numbers = <T extends Int32Array | Float32Array>(values?: T): T | undefined =>
-    values && !all ? gather(values, kept) : values;
   let end = 0;
   return {
-    lines: {
-      customer: texts(rows.customer)!,
-      item: texts(rows.item)!,
-      name: texts(rows.name),
-      order: texts(rows.order),
-      days: numbers(rows.days),
-      seconds: numbers(rows.seconds),
-      positions: numbers(rows.positions),
-      quantities: numbers(rows.quantities),
-    },
+    lines: verdicts.some(Boolean) ? purchases(rows) : rows,
     verdicts: tables.map(({ origins }) => verdicts.subarray(end, (end += origins.length))),
     cancelledOrders,
   };
+}
+
+function purchases(rows: Rows): Lines {
+  const { customer, item, name, quantities, verdicts } = rows;
+  const kept = rowsWhere(verdicts.length, (row) => verdicts[row] === 0);
+  return {
+    customer: pickRows(customer, kept),
+    item: pickRows(item, kept),
+    name: name && pickRows(name, kept),
+    quantities: quantities && gather(quantities, kept),
+    ...pickBaskets(rows, kept),
+  };
+}
+
+function continued(tables: readonly JudgedTable[]): JudgedTable[] {
+  let last = 0;
+  return tables.map((table) => {
+    if (!table.plan.layout.continues || !table.positions) return table;
+    const positions = table.positions.map((position) => last + position);
+    last = positions.reduce((a, b) => Math.max(a, b), last);
+    return { ...table, positions };
+  });
 }
 
 function pool(tables: readonly JudgedTable[]): Rows {
@@ -86,7 +94,7 @@ function pool(tables: readonly JudgedTable[]): Rows {
       ? stack(tables.map((table, at) => table.quantities ?? new Float32Array(lengths[at]).fill(1)))
       : undefined,
     verdicts,
-    parts: stack(lengths.map((length, part) => (part ? new Int32Array(length).fill(part) : new Int32Array(length)))),
+    parts: stack(lengths.map((length, part) => new Uint16Array(length).fill(part))),
   };
 }
 

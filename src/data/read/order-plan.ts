@@ -60,7 +60,7 @@ export function planOrders(row: Headers, choices: ColumnChoices): OrderPlan {
   if (!hasItem && !roles.order && !choices.orderColumn && id !== undefined) roles.order = [id];
   if (!roles.customer) missing.push("customer");
   if (!hasItem) missing.push("item");
-  const unordered = !roles.order && !roles.date && !roles.position;
+  const unordered = !roles.order && !roles.date && !roles.position && !choices.orderColumn && !choices.dateColumn;
   for (const role of ["order", "date"] as const) {
     if (!roles[role] && (unordered || choices[`${role}Column`])) missing.push(role);
   }

@@ -49,18 +49,10 @@ export async function readOrders(
     throw new InputError(`No purchases in ${names}; ${why}. Check the export.`);
   }
   if (options.basket === "day" && !lines.days) throw new InputError(`--basket day needs dates, and ${names} has none.`);
-  const basket = options.basket ?? (lines.order || !lines.days ? "order" : "day");
+  const basket = options.basket === "day" || (lines.days && !lines.order) ? "day" : "order";
   let orders = assemble(basket === "day" ? { ...lines, order: undefined } : lines);
   if (options.items !== undefined) orders = await withCatalogue(orders, options.items, options, report.notes);
-  return {
-    ...orders,
-    source: {
-      files: tables.map(fileReport),
-      basket: lines.order || !lines.days ? basket : "day",
-      cancelledOrders,
-      ...report,
-    },
-  };
+  return { ...orders, source: { files: tables.map(fileReport), basket, cancelledOrders, ...report } };
 }
 
 async function readOrderTables(paths: readonly string[], options: ReadOptions): Promise<OrderTable[]> {
@@ -97,6 +89,6 @@ function judgeAll(tables: readonly OrderTable[], { dateFormat }: ReadOptions, no
       table.fields.date &&
       dateStyle(table.fields.date.values, table.name, { format: dateFormat ?? usual, utcOffset, others });
     if (dates?.note) notes.push(dates.note);
-    return judge(table, dates);
+    return judge(table, dates?.read);
   });
 }

@@ -74,7 +74,7 @@ export function isFee(name: string): boolean {
 
 /** Whether the text stands for "some customer", as "Guest" and "-" do. */
 export function isGuest(customer: string): boolean {
-  return !/[\d@]/.test(customer) && GUEST.test(words(customer));
+  return customer === "-1" || (!/[\d@]/.test(customer) && GUEST.test(words(customer)));
 }
 
 /** Whether a spreadsheet has rounded a long id, as in 1.23457E+11, so that different ids may have become one. */

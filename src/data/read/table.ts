@@ -1,10 +1,11 @@
 import { InputError } from "../../runtime/errors.js";
 import { counted } from "../../runtime/text.js";
 import type { Column } from "../column.js";
-import { ASSUMED_ENCODING, cellsOf, ColumnBuilder, Int32List, isBlankFrom } from "./cells.js";
+import { ASSUMED_ENCODING, cellsOf, isBlankFrom } from "./cells.js";
+import { ColumnBuilder, Int32List } from "./column-builder.js";
 import { sheetsOf } from "./formats/index.js";
 import { type InputOptions, withInput } from "./formats/input.js";
-import type { Row, Sheet } from "./formats/sheet.js";
+import type { Sheet } from "./formats/sheet.js";
 import { Headers, type Names, quoted } from "./headers.js";
 import { LIMITS, overLimit } from "./limits.js";
 
@@ -18,15 +19,12 @@ export interface Plan {
   headers?: readonly string[];
 }
 
-/** Where a table is, and what else a person should know about how it was read. */
-export interface Place extends Pick<Sheet, "format" | "unit"> {
+/** The rows of a table that are not blank, as text. */
+export interface Table<P extends Plan = Plan> extends Omit<Sheet, "scan"> {
   /** The file, and the worksheet if there are several. */
   name: string;
+  /** What a person should know about how it was read. */
   notes: string[];
-}
-
-/** The rows of a table that are not blank, as text. */
-export interface Table<P extends Plan = Plan> extends Place {
   plan: P;
   headers: readonly string[];
   /** At the wanted positions. */
@@ -128,8 +126,9 @@ async function readBody<P extends Plan>(candidate: Candidate<P>, name: string): 
   const lines = new Int32List();
   const [afterGap, misshapen] = [new Set<number>(), new Set<number>()];
   let { skip } = candidate;
-  let [lastWidth, widthBefore] = [0, 0];
-  await sheet.scan((row: Row) => {
+  let lastWidth = 0;
+  let widthBefore = 0;
+  await sheet.scan((row) => {
     if (skip > 0) return void skip--;
     if (isBlankFrom(row, 0)) return void afterGap.add(lines.length);
     if (row.broken || !isBlankFrom(row, headers.length)) misshapen.add(lines.length);
@@ -140,11 +139,9 @@ async function readBody<P extends Plan>(candidate: Candidate<P>, name: string): 
     lastWidth = row.width;
     for (let index = 0; index < wanted.length; index++) {
       const cell = wanted[index];
-      if (cell < row.width) builders[index].add(row.bytes, row.starts[cell], row.ends[cell]);
-      else builders[index].add(row.bytes, 0, 0);
-      if (builders[index].distinct > LIMITS.distinctValues) {
-        throw overLimit(name, `more than ${counted(LIMITS.distinctValues, "value")} in ${quoted(headers[cell])}`);
-      }
+      if (cell < row.width) builders[index].add(row.view, row.starts[cell], row.ends[cell]);
+      else builders[index].add(row.view, 0, 0);
+      if (builders[index].overfull) throw overLimit(name, `too many different values in ${quoted(headers[cell])}`);
     }
   });
   if (lastWidth < Math.min(widthBefore, headers.length)) misshapen.add(lines.length - 1);
@@ -162,8 +159,20 @@ async function readBody<P extends Plan>(candidate: Candidate<P>, name: string): 
       ? []
       : [`${name} is not UTF-8 and was read as ${ASSUMED_ENCODING}. If names look wrong, pass --encoding.`]),
   ];
-  const { format, unit } = sheet;
-  return { name, format, unit, notes, plan, headers, columns, lines: lines.toArray(), afterGap, misshapen };
+  const { format, unit, recordsOnly } = sheet;
+  return {
+    name,
+    format,
+    unit,
+    recordsOnly,
+    notes,
+    plan,
+    headers,
+    columns,
+    lines: lines.toArray(),
+    afterGap,
+    misshapen,
+  };
 }
 
 /**

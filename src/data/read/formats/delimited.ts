@@ -1,8 +1,11 @@
 import { LIMITS, overLimit } from "../limits.js";
 import type { Input } from "./input.js";
-import type { Row, Sheet } from "./sheet.js";
+import { type Row, rowOf, type Sheet, viewOf } from "./sheet.js";
 
-const [LF, CR, SPACE, QUOTE] = Buffer.from('\n\r "');
+const LF = 10;
+const CR = 13;
+const SPACE = 32;
+const QUOTE = 34;
 
 /**
  * CSV by RFC 4180, with any mix of line ends, and with quotes that do not enclose a whole cell taken as text.
@@ -35,7 +38,7 @@ export function delimitedSheet(input: Input, delimiter: string, format: string):
 
 class Scanner {
   line = 1;
-  private readonly row: Row = { bytes: Buffer.alloc(0), starts: [], ends: [], width: 0, line: 0, broken: false };
+  private readonly row = rowOf([], 0);
   /** The current record's quoted cells that hold a line break or a doubled quote. */
   private readonly escaped: number[] = [];
 
@@ -44,6 +47,7 @@ class Scanner {
   /** Visits the complete records in `bytes`, which end in a line break. Returns their length, or -1 if told to stop. */
   scan(bytes: Buffer, final: boolean, visit: (row: Row) => boolean | void): number {
     this.row.bytes = bytes;
+    this.row.view = viewOf(bytes);
     let at = 0;
     while (at < bytes.length) {
       const next = this.record(bytes, at, final);
@@ -66,7 +70,11 @@ class Scanner {
       let end = (at = start);
       let plain = true;
       if (bytes[start] === QUOTE) {
-        for (end++; end < bytes.length && (bytes[end] !== QUOTE || bytes[end + 1] === QUOTE); end++) {
+        for (
+          end = skipPlainWords(row.view, end + 1, bytes.length, QUOTE);
+          end < bytes.length && (bytes[end] !== QUOTE || bytes[end + 1] === QUOTE);
+          end++
+        ) {
           if (bytes[end] === QUOTE || bytes[end] === LF || bytes[end] === CR) plain = false;
           if (bytes[end] === QUOTE) end++;
         }
@@ -78,7 +86,8 @@ class Scanner {
         start++;
       } else {
         const closingQuote = end;
-        for (at = start; !endsCell(bytes[at], delimiter);) at++;
+        at = skipPlainWords(row.view, start, bytes.length, delimiter);
+        while (!endsCell(bytes[at], delimiter)) at++;
         row.broken ||= closingQuote > at;
         end = at;
       }
@@ -106,5 +115,17 @@ function endsCell(byte: number, delimiter: number): boolean {
 
 function skipSpaces(bytes: Buffer, at: number): number {
   while (bytes[at] === SPACE) at++;
+  return at;
+}
+
+/** Moves on four bytes at a time while none of them is `stop` or a control character, by the "has a zero byte" trick. */
+function skipPlainWords(view: DataView, at: number, end: number, stop: number): number {
+  const stops = Math.imul(stop, 0x01010101);
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    const others = word ^ stops;
+    const hits = (((others - 0x01010101) & ~others) | ((word - 0x0e0e0e0e) & ~word)) & 0x80808080;
+    if (hits) return at + ((31 - Math.clz32(hits & -hits)) >> 3);
+  }
   return at;
 }

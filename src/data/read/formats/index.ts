@@ -8,6 +8,7 @@ import { jsonSheet } from "./json.js";
 import type { Sheet } from "./sheet.js";
 
 const DELIMITERS = { ",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars" };
+const BYTE_ORDER_MARKS: Record<string, string | undefined> = { "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be" };
 
 /** The grids that a file may hold. Its first bytes tell the format, since a pipe or an upload has no extension. */
 export async function sheetsOf(input: Input, options: InputOptions): Promise<Sheet[]> {
@@ -17,7 +18,7 @@ export async function sheetsOf(input: Input, options: InputOptions): Promise<She
   if (magic === "\xd0\xcf\x11\xe0") {
     throw new InputError(`${input.name} is an old .xls or a password-protected workbook. Save it as .xlsx or CSV.`);
   }
-  const encoding = options.encoding ?? (/^(\xff\xfe|\xfe\xff)/.test(magic) ? "utf-16" : undefined);
+  const encoding = options.encoding ?? BYTE_ORDER_MARKS[magic.slice(0, 2)];
   const text = withoutBom(encoding ? await recoded(input, encoding, options) : input);
   if (text.head.subarray(0, 8).includes(0)) {
     throw new InputError(`${input.name} is not a table in a known format. If it is text, name its --encoding.`);

@@ -29,7 +29,7 @@ export interface Input {
   scratchFile(name: string): string;
 }
 
-const CHUNK_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 18;
 
 /** Opens a file, a pipe or standard input ("-"), gzipped or not, for as long as `use` runs. */
 export async function withInput<T>(path: string, options: InputOptions, use: (input: Input) => Promise<T>): Promise<T> {

@@ -1,5 +1,6 @@
 import { InputError } from "../../../runtime/errors.js";
 import { Dictionary } from "../../column.js";
+import { decodeCell } from "../cells.js";
 import { LIMITS, overLimit } from "../limits.js";
 import { delimitedSheet } from "./delimited.js";
 import { type Input, wholeDocument } from "./input.js";
@@ -9,19 +10,20 @@ type Fields = Record<string, unknown>;
 /** Visits each record, undefined if it is not valid JSON, until `visit` returns true. */
 type Records = (visit: (record: unknown, line: number) => boolean | void) => Promise<void>;
 
-/** Keys under which an order lists its lines, or a row of recommendations its items. */
+/** Keys under which an order lists its lines. */
 const LINES = /^((line|order|basket|cart)[ _-]?)?(items?|lines|products?|skus)([ _-]?ids?)?$|^basket$/i;
 
 /** JSON Lines or a JSON document as a table: a column for each path of keys, and a row for each line of an order. */
 export async function jsonSheet(input: Input): Promise<Sheet> {
   const byLine = isJsonLines(input.head.toString());
-  const records = byLine ? lineRecords(input) : documentRecords(await parseDocument(input), input.name);
+  const records = byLine ? lineRecords(input) : documentRecords(await parseDocument(input));
   const headers = new Dictionary();
   const rowsOf = (record: unknown): string[][] => (isObject(record) ? flatten(record, headers, input.name) : []);
   await records((record) => void rowsOf(record));
   return {
     format: byLine ? "JSON Lines" : "JSON",
     unit: byLine ? "line" : "record",
+    recordsOnly: true,
     async scan(visit) {
       if (visit(rowOf(headers.values, 0))) return;
       await records((record, line) => {
@@ -49,7 +51,7 @@ function lineRecords(input: Input): Records {
   const lines = delimitedSheet(input, "\0", "");
   return (visit) =>
     lines.scan(({ bytes, starts, ends, line }) => {
-      const text = bytes.toString("utf8", starts[0], ends[0]).trim();
+      const text = decodeCell(bytes, starts[0], ends[0]).trim();
       if (!text) return;
       let record: unknown;
       try {
@@ -62,7 +64,8 @@ function lineRecords(input: Input): Records {
 }
 
 async function parseDocument(input: Input): Promise<unknown> {
-  const text = (await wholeDocument(input.chunks(), input.name)).toString();
+  const bytes = await wholeDocument(input.chunks(), input.name);
+  const text = decodeCell(bytes, 0, bytes.length);
   try {
     return parse(text);
   } catch (error) {
@@ -82,26 +85,24 @@ function parse(text: string): unknown {
 }
 
 /** A list of records, such a list under a key (`{"orders": […]}`), one record, or `{customer: [[item, …], …]}`. */
-function documentRecords(document: unknown, name: string): Records {
-  let records = Array.isArray(document) ? document : [document];
-  if (isObject(document)) {
-    const entries = Object.entries(document);
-    const wrapped = entries.find(([key, value]) => Array.isArray(value) && isObject(value[0]) && !LINES.test(key));
-    if (entries.every(([, baskets]) => Array.isArray(baskets) && baskets.every(Array.isArray))) {
-      records = entries.flatMap(([customer, baskets]) =>
-        (baskets as unknown[][])
-          .filter((items) => items.length !== 1 || items[0] !== -1) // Some research sets wrap each history in [-1].
-          .map((items, index) => ({ customer, "basket position": index + 1, items })),
-      );
-    } else if (!entries.some(([key]) => LINES.test(key))) {
-      records = (wrapped?.[1] as unknown[]) ?? records;
-    } else if (entries.length === 1) {
-      records = [entries[0][1]].flat();
-    }
-  }
-  if (records.length > LIMITS.rows) throw overLimit(name, `${records.length} records`);
+function documentRecords(document: unknown): Records {
+  const records = isObject(document) ? recordsIn(document) : [document].flat();
   return async (visit) =>
     void records.some((record, index) => visit(typeof record === "object" ? record : { item: record }, index + 1));
+}
+
+function recordsIn(document: Fields): unknown[] {
+  const entries = Object.entries(document);
+  if (entries.every(([, baskets]) => Array.isArray(baskets) && baskets.every(Array.isArray))) {
+    return entries.flatMap(([customer, baskets]) =>
+      (baskets as unknown[][])
+        .filter((items) => items.length !== 1 || items[0] !== -1) // Some research sets wrap each history in [-1].
+        .map((items, index) => ({ customer, "basket position": index + 1, items })),
+    );
+  }
+  const isOneOrder = entries.length > 1 && entries.some(([key]) => LINES.test(key));
+  const lists = entries.map(([, value]) => value).filter(Array.isArray);
+  return isOneOrder || lists.length === 0 ? [document] : lists.reduce((a, b) => (b.length > a.length ? b : a));
 }
 
 /** A record's rows, with each cell at its header's code. Lists other than the order's lines are left out. */

@@ -33,8 +33,12 @@ export async function parquetSheet(input: Input, options: InputOptions): Promise
     const copy = `COPY (FROM read_parquet($parquet, hive_partitioning = false, binary_as_string = true)) TO $text`;
     await connection.run(`${copy} (FORMAT ${nested ? "json" : "csv"})`, { parquet, text });
     const written = await openFile(text, input, options);
-    const sheet = nested ? await jsonSheet(written) : delimitedSheet(written, ",", "Parquet");
-    return { ...sheet, format: "Parquet", unit: "row" };
+    const sheet = nested ? await jsonSheet(written) : delimitedSheet(written, ",", "");
+    const scan: Sheet["scan"] = (visit) => {
+      let line = 0; // The header's.
+      return sheet.scan((row) => visit(nested ? row : Object.assign(row, { line: line++ })));
+    };
+    return { format: "Parquet", unit: "row", recordsOnly: true, scan };
   } catch (cause) {
     if (cause instanceof InputError || options.signal?.aborted) throw cause;
     throw new InputError(`${input.name} is a damaged or incomplete Parquet file. Export it again.`, { cause });

@@ -1,6 +1,8 @@
-/** One record, as bytes: cell i is `bytes[starts[i] … ends[i])`. It is valid only until the next one is read. */
+/** One record, as bytes: cell i is `bytes[starts[i] … ends[i])`. The bytes last; the object is used again. */
 export interface Row {
   bytes: Buffer;
+  /** Of the same bytes. */
+  view: DataView;
   starts: number[];
   ends: number[];
   width: number;
@@ -17,13 +19,19 @@ export interface Sheet {
   name?: string;
   /** What a row's `line` counts. */
   unit: "line" | "row" | "record";
+  /** Whether a program wrote it, so that it has no totals or notes. */
+  recordsOnly?: boolean;
   /** Visits the rows from the top, until `visit` returns true. */
   scan(visit: (row: Row) => boolean | void): Promise<void>;
 }
 
+export function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 export function rowOf(cells: readonly string[], line: number): Row {
-  const wellFormed = cells.map((cell) => Buffer.from(cell));
+  const bytes = Buffer.allocUnsafe(cells.reduce((size, cell) => size + 3 * cell.length, 0));
   let end = 0;
-  const ends = wellFormed.map((cell) => (end += cell.length));
-  return { bytes: Buffer.concat(wellFormed), starts: [0, ...ends], ends, width: cells.length, line, broken: false };
+  const ends = cells.map((cell) => (end += cell ? bytes.write(cell, end) : 0));
+  return { bytes, view: viewOf(bytes), starts: [0, ...ends], ends, width: cells.length, line, broken: false };
 }
