@@ -25,7 +25,7 @@ export function showTimeline(allOrders, predicted, expanded) {
   );
   const rows = items.slice(0, size.items).map(({ item, quantities }) =>
     h(
-      item.available ? "tr" : "tr.sold-out",
+      item.available === false ? "tr.sold-out" : "tr",
       {},
       h("th", { scope: "row", title: nameOf(item) }, h("bdi", {}, nameOf(item))),
       orders.map((_, place) => h("td", {}, quantities[place] && dot("span.dot", `Bought ${quantities[place]}`))),
@@ -47,7 +47,9 @@ function itemRows(orders, next) {
       row.times++;
     }
   });
-  const listed = [...next.keys()].flatMap((id) => rows.get(id) ?? []);
+  const listed = [...next.values()]
+    .filter(({ repeat }) => repeat)
+    .map((item) => rows.get(item.item_id) ?? { item, quantities: [] });
   const isNewest = (row) => row.quantities.length === orders.length;
   const others = [...rows.values()].filter(({ item }) => !next.has(item.item_id));
   return [...listed, ...others.sort((a, b) => isNewest(b) - isNewest(a) || b.times - a.times)];

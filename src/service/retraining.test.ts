@@ -1,0 +1,44 @@
+import { expect, it } from "vitest";
+import { simulateShop } from "../data/simulate/shop.js";
+import { scratchFolder } from "../testing/command.js";
+import { modelFile, SMALL_SHOP, startServer } from "../testing/service.js";
+
+const path = scratchFolder();
+
+it("swaps in a model of all stored orders without a failed request", async () => {
+  const server = await startServer([await modelFile(path("small.model"), SMALL_SHOP), "--data", path("swap")]);
+  for (let count = 0; count < 5; count++) await server.order("1", `new${count}`, "2025-04-01", ["kiwi"]);
+  await server.call("PUT", "/v1/items/tea", { available: false });
+  expect(await server.list("stranger", "k=2")).toEqual(["milk", "bread"]);
+  expect(await server.call("POST", "/v1/retrain")).toMatchObject({ status: 202, body: { state: "running" } });
+  await server.order("9", "cy", "2025-04-02", ["figs"]);
+  const answers = new Set<string>();
+  let status;
+  const finished = server.retrained().then((result) => (status = result));
+  while (!status) answers.add((await server.list("cy", "only=repeat")).join());
+  expect((await finished).state).toBe("succeeded");
+  expect([...answers]).toEqual(["figs"]);
+  expect(await server.list("stranger", "k=2")).toEqual(["kiwi", "milk"]);
+});
+
+it("keeps the old model when a scheduled run is clearly worse than counting", async () => {
+  const model = await modelFile(path("popular.model"), simulateShop({ customers: 100, days: 90 }), {
+    model: "popular",
+  });
+  const server = await startServer([model, "--data", path("worse"), "--retrain-every", "0.0003"]);
+  const before = await server.get("/v1/model");
+  expect(await server.retrained()).toMatchObject({
+    state: "rejected",
+    message: expect.stringContaining("a real loss"),
+  });
+  expect(await server.get("/v1/model")).toEqual(before);
+  expect(await server.stop()).toBe(0);
+});
+
+it("keeps the old model when a run fails, and says why", async () => {
+  const server = await startServer([await modelFile(path("one.model"), SMALL_SHOP.slice(-1)), "--data", path("fails")]);
+  await server.call("DELETE", "/v1/orders/8");
+  await server.call("POST", "/v1/retrain");
+  expect(await server.retrained()).toMatchObject({ state: "failed", message: expect.stringContaining("no orders") });
+  expect(await server.list("anyone")).toEqual(["tea"]);
+});

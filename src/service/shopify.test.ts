@@ -1,0 +1,81 @@
+import { createHmac } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { beforeAll, expect, it } from "vitest";
+import { basketcast, scratchFolder } from "../testing/command.js";
+import { filesHolding, startServer, type Server } from "../testing/service.js";
+
+const path = scratchFolder();
+const SECRET = "shop-secret";
+const ANN = "ann@example.com";
+let server: Server;
+
+const EXPORT = `Name,Email,Financial Status,Created at,Lineitem quantity,Lineitem name,Lineitem sku,Cancelled at,Phone
+#1001,Ann@Example.com,paid,2025-05-11 22:55:16 -0400,2,Whole milk,MILK,,
+#1001,Ann@Example.com,,2025-05-11 22:55:16 -0400,1,Green tea,,,
+#1002,,paid,2025-05-12 10:00:00 -0400,1,Whole milk,MILK,,+15555550100
+`;
+
+const FIRST = {
+  name: "#1001",
+  email: ANN,
+  created_at: "2025-05-11T22:55:16-04:00",
+  cancelled_at: null,
+  line_items: [
+    { sku: "MILK", name: "Whole milk", quantity: 2 },
+    { sku: "", name: "Green tea", quantity: 1 },
+    { sku: null, name: "Tip", quantity: 1 },
+  ],
+};
+
+function deliver(topic: string, payload: object, headers = {}, secret = SECRET) {
+  const body = JSON.stringify(payload, null, 1);
+  const signature = createHmac("sha256", secret).update(body).digest("base64");
+  const signed = { Authorization: "", "X-Shopify-Topic": topic, "X-Shopify-Hmac-Sha256": signature, ...headers };
+  return server.call("POST", "/v1/webhooks/shopify", body, signed);
+}
+const outcome = async (...delivery: Parameters<typeof deliver>) => (await deliver(...delivery)).body.outcome;
+
+beforeAll(async () => {
+  writeFileSync(path("orders.csv"), EXPORT);
+  basketcast(["train", path("orders.csv"), "--model", "gp-pop", "-o", path("shop.model")]);
+  server = await startServer([path("shop.model"), "--data", path("data")], { BASKETCAST_SHOPIFY_SECRET: SECRET });
+});
+
+it("refuses a wrong or missing signature", async () => {
+  const order = { ...FIRST, email: "forged@example.com" };
+  expect((await deliver("orders/create", order, {}, "another")).status).toBe(401);
+  expect((await deliver("orders/create", order, { "X-Shopify-Hmac-Sha256": "" })).status).toBe(401);
+  expect(await server.baskets("forged@example.com")).toEqual([]);
+});
+
+it("keys orders as the export does", async () => {
+  expect(await outcome("orders/create", FIRST)).toBe("unchanged");
+  await deliver("orders/create", { ...FIRST, name: "#1003", email: "", phone: "+15555550100" });
+  expect(await server.baskets("+15555550100")).toEqual([["Green tea", "MILK"], ["MILK"]]);
+});
+
+it("ignores test orders, anonymous ones and other topics", async () => {
+  expect(await outcome("orders/create", { ...FIRST, name: "#1", test: true })).toBe("ignored");
+  expect(await outcome("orders/create", { ...FIRST, name: "#2", email: null })).toBe("ignored");
+  expect(await outcome("products/update", {})).toBe("ignored");
+});
+
+it("remembers a cancellation that overtakes its order", async () => {
+  const order = { ...FIRST, name: "#1004", email: "cy@example.com" };
+  await deliver("orders/cancelled", { ...order, cancelled_at: "2025-05-12T08:00:00-04:00" });
+  expect(await outcome("orders/create", order)).toBe("unchanged");
+  expect(await server.baskets("cy@example.com")).toEqual([]);
+});
+
+it("redacts a customer once, whatever is delivered late or twice", async () => {
+  const triggered = { "X-Shopify-Triggered-At": new Date(Date.now() - 1000).toISOString() };
+  const redact = () =>
+    deliver("customers/redact", { customer: { id: 1, email: ANN }, orders_to_redact: [1] }, triggered);
+  await redact();
+  expect(await outcome("orders/create", FIRST)).toBe("erased");
+  expect(await outcome("orders/cancelled", { ...FIRST, cancelled_at: new Date().toISOString() })).toBe("erased");
+  expect([ANN, "Ann@Example.com"].flatMap((id) => filesHolding(path("data"), id))).toEqual([]);
+  await deliver("orders/create", { ...FIRST, name: "#1005", created_at: new Date().toISOString() });
+  await redact();
+  expect(await server.baskets(ANN)).toEqual([["Green tea", "MILK"]]);
+});
