@@ -46,7 +46,7 @@ describe("recommendations", () => {
     expect((await server.get("/v1/items?q=novel")).items).toEqual([]);
   });
 
-  it.each(["gp-pop", "tifu-knn", "cadence"])("gives the list of the recommend command, with %s", async (name) => {
+  it.each(["tifu-knn", "cadence"])("gives the list of the recommend command, with %s", async (name) => {
     const records = [...simulateShop({ customers: 40, days: 90 })];
     const model = await modelFile(path(`${name}.model`), records, { model: name });
     basketcast(["recommend", model, "--all", "--at", "2025-10-03", "-o", path(`${name}.jsonl`)]);

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { simulateShop } from "../data/simulate/shop.js";
 import { scratchFolder } from "../testing/command.js";
@@ -15,7 +16,10 @@ it("swaps in a model of all stored orders without a failed request", async () =>
   const answers = new Set<string>();
   let status;
   const finished = server.retrained().then((result) => (status = result));
-  while (!status) answers.add((await server.list("cy", "only=repeat")).join());
+  while (!status) {
+    answers.add((await server.list("cy", "only=repeat")).join());
+    await setTimeout(5);
+  }
   expect((await finished).state).toBe("succeeded");
   expect([...answers]).toEqual(["figs"]);
   expect(await server.list("stranger", "k=2")).toEqual(["kiwi", "milk"]);

@@ -72,7 +72,7 @@ export async function serve(options: ServeOptions): Promise<Service> {
   try {
     const key = givenKey ?? (await folder.readKey());
     const app = createApp({ store, retrainer, log, stopping: stopper.signal, key, shopifySecret });
-    const answer = getRequestListener(app.fetch);
+    const answer = getRequestListener(app.fetch, { autoCleanupIncoming: false });
     server.on("request", (request, response) => {
       response.setHeader("Cache-Control", "no-store").setHeader("X-Content-Type-Options", "nosniff");
       void answer(request, response);

@@ -28,7 +28,7 @@ export function client(url: string, key = KEY) {
       body: typeof body === "string" ? body : JSON.stringify(body),
     });
     const text = await response.text();
-    const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
+    const isJson = response.headers.get("Content-Type") === "application/json";
     return { status: response.status, body: isJson ? JSON.parse(text) : text };
   }
   const get = async (path: string) => (await call("GET", path)).body;

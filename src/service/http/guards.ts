@@ -23,11 +23,18 @@ export function tooLarge(maxSize: number): Refusal {
   return new Refusal(413, `The body is larger than the limit of ${maxSize / 2 ** 20} MiB. Send it in parts.`, "body");
 }
 
+/** A body of known length is refused unopened: Node then discards it, and the client can finish and read the answer. */
 export function limitBody(maxSize: number): MiddlewareHandler {
-  return bodyLimit({
+  const countBytes = bodyLimit({
     maxSize,
-    onError() {
+    onError(c) {
+      c.header("Connection", "close");
       throw tooLarge(maxSize);
     },
   });
+  return (c, next) => {
+    const length = c.req.header("Content-Length");
+    if (Number(length) > maxSize) throw tooLarge(maxSize);
+    return length === undefined ? countBytes(c, next) : next();
+  };
 }

@@ -34,14 +34,15 @@ export async function importOrders(
   const orders = await store.withUploadFolder(async (scratch) => {
     const file = join(scratch, "upload");
     await pipeline(bytes, createWriteStream(file, { mode: 0o600 }), { signal });
-    return runTask("read", [file, options], { signal, scratch }).catch((error: Error) => {
-      error.message = error.message.replaceAll(file, "the upload");
-      throw error;
+    const read = await runTask("read", [file, options], { signal, scratch }).catch((error: Error) => {
+      throw error instanceof InputError ? new InputError(reworded(error.message, file)) : error;
     });
+    read.source.notes = read.source.notes.map((note) => reworded(note, file));
+    return read;
   });
   const { histories, customerIds, source } = orders;
   if (store.ledger.trained.histories.days && !histories.days && customerIds.length > 0) {
-    throw new InputError("The upload has no dates, but the stored orders do. Name its date column with date_column.");
+    throw new InputError("The upload has no dates, but the stored orders do. Name its date column with ?date_column=.");
   }
 
   const outcomes = { changed: new Set<string>(), unchanged: new Set<string>(), erased: new Set<string>() };
@@ -68,4 +69,11 @@ export async function importOrders(
     skipped_rows: source.skippedRows,
     notes: source.notes,
   };
+}
+
+/** The reader speaks of a path and of flags; the caller knows an upload and query parameters. */
+function reworded(text: string, file: string): string {
+  return text
+    .replaceAll(file, "the upload")
+    .replace(/--((?:\w+-)?(?:column|format|basket|encoding))\b/g, (_, flag: string) => `?${flag.replace("-", "_")}=`);
 }

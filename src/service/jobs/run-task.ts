@@ -26,7 +26,7 @@ export function runTask<Name extends keyof Tasks>(
     });
     let reply: Reply | undefined;
     child.once("spawn", () => {
-      setPriority(child.pid!, constants.priority.PRIORITY_LOW);
+      setPriority(child.pid!, constants.priority.PRIORITY_BELOW_NORMAL);
       child.send({ name, args });
     });
     child.on("message", (message: Reply) => {

@@ -52,6 +52,7 @@ export const addFileRoutes: AddRoutes = (app, { store, log, stopping }) => {
         dateFormat: query.date_format,
         basket: query.basket,
         encoding: query.encoding,
+        maxBytes: LIMITS.unpackedBytes,
       };
       const result = await importOrders(store, await uploadOf(c), options, stopping);
       log.info({ orders: result.orders, changed_customers: result.changed_customers }, "file imported");

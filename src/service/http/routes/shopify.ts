@@ -1,6 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import { createHmac } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
+import { shopifyCustomer, shopifyIsPurchase, shopifyItem } from "../../../data/read/shopify.js";
 import type { Outcome } from "../../store/ledger.js";
 import type { Store } from "../../store/store.js";
 import type { AddRoutes, Services } from "../context.js";
@@ -73,13 +74,12 @@ function parse<Schema extends z.ZodType>(schema: Schema, body: Buffer): z.output
  * is harmless because a stored order is never replaced and a cancellation never undone.
  */
 function recordOrder(store: Store, payload: z.output<typeof orderPayload>): Outcome | "ignored" {
-  const customer = payload.email || payload.phone || payload.customer?.email || payload.customer?.phone;
-  const items = payload.line_items.flatMap(({ sku, name, title, quantity }) => {
-    const id = sku || name || title;
-    return id && quantity > 0 && name !== "Tip" ? { id, quantity, name: name || title || undefined } : [];
+  const customer = shopifyCustomer(payload) ?? shopifyCustomer(payload.customer ?? {});
+  const items = payload.line_items.flatMap(({ sku, title, name = title, quantity }) => {
+    const id = shopifyItem({ sku, name });
+    return id && quantity > 0 ? { id, quantity, name: name ?? undefined } : [];
   });
-  const cancelled =
-    Boolean(payload.cancelled_at) || /^(refunded|voided)$/.test(payload.financial_status ?? "") || undefined;
+  const cancelled = !shopifyIsPurchase(payload) || undefined;
   if (payload.test || !customer || (items.length === 0 && !cancelled)) return "ignored";
   const order = { order: payload.name, date: payload.created_at, items, cancelled };
   return store.write((ledger) => ledger.record(customer, [order], "add", true));
