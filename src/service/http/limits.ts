@@ -1,6 +1,7 @@
 export const LIMITS = {
   bodyBytes: 2 ** 21,
   uploadBytes: 2 ** 30,
+  formBytes: 2 ** 27,
   unpackedBytes: 2 ** 32,
   k: 1000,
   cartItems: 1000,

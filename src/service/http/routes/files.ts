@@ -86,10 +86,12 @@ async function* jsonLines({ batches }: Table): AsyncGenerator<string> {
 
 /** A plain body is streamed to the disk; a form has to be parsed in memory. */
 async function uploadOf(c: Context): Promise<AsyncIterable<Uint8Array>> {
-  if (Number(c.req.header("Content-Length")) > LIMITS.uploadBytes) throw tooLarge(LIMITS.uploadBytes);
   const type = c.req.header("Content-Type") ?? "";
-  const bytes = limited(c.req.raw.body ?? []);
-  if (!/^multipart\/form-data/i.test(type)) return bytes;
+  const isForm = /^multipart\/form-data/i.test(type);
+  const maxSize = isForm ? LIMITS.formBytes : LIMITS.uploadBytes;
+  if (Number(c.req.header("Content-Length")) > maxSize) throw tooLarge(maxSize);
+  const bytes = limited(c.req.raw.body ?? [], maxSize);
+  if (!isForm) return bytes;
   const form = await new Response(bytes, { headers: { "Content-Type": type } }).formData().catch((error: unknown) => {
     throw error instanceof Refusal
       ? error
@@ -100,10 +102,10 @@ async function uploadOf(c: Context): Promise<AsyncIterable<Uint8Array>> {
   return files[0].stream();
 }
 
-async function* limited(chunks: AsyncIterable<Uint8Array> | []): AsyncGenerator<Uint8Array> {
+async function* limited(chunks: AsyncIterable<Uint8Array> | [], maxSize: number): AsyncGenerator<Uint8Array> {
   let size = 0;
   for await (const chunk of chunks) {
-    if ((size += chunk.length) > LIMITS.uploadBytes) throw tooLarge(LIMITS.uploadBytes);
+    if ((size += chunk.length) > maxSize) throw tooLarge(maxSize);
     yield chunk;
   }
 }
