@@ -44,6 +44,13 @@ export class Items {
     return this.soldOut.has(id);
   }
 
+  /** Which items must not be listed beside this cart; undefined if all may. */
+  excluded(catalogue: Catalogue, cart: readonly string[]): ((item: number) => boolean) | undefined {
+    if (this.soldOut.size + cart.length === 0) return undefined;
+    const inCart = new Set(cart.map((id) => catalogue.find(id)));
+    return (item) => inCart.has(item) || this.soldOut.has(catalogue.id(item));
+  }
+
   describe(id: string): Item {
     return { item_id: id, item_name: this.name(id), available: !this.isSoldOut(id) };
   }

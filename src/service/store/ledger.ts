@@ -3,14 +3,13 @@ import { customerKey } from "../../data/ids.js";
 import type { Orders } from "../../data/orders.js";
 import { InputError } from "../../runtime/errors.js";
 import type { Catalogue } from "../../workflows/catalogue.js";
-import { historyFrom } from "../../workflows/recommend.js";
 import type { TrainedModel } from "../../workflows/trained-model.js";
 import type { Database, Table } from "./database.js";
 import type { Erasures } from "./erasures.js";
 import { Items } from "./items.js";
 import { mergeOrders, type MergeRule } from "./merge.js";
 import { customersWithOrder, OrderHolders } from "./order-holders.js";
-import { normalOrder, ordersOf, sameOrders, standing, type IncomingOrder, type Order } from "./order.js";
+import { normalOrder, ordersOf, sameOrders, standing, toHistory, type IncomingOrder, type Order } from "./order.js";
 
 export interface Customer {
   id: string;
@@ -64,7 +63,7 @@ export class Ledger {
   shopper(id: string, catalogue: Catalogue): { history: History; customer?: number } {
     const customer = this.trainedIndex(id);
     const changed = this.changed.get(customerKey(id));
-    if (changed) return { customer, history: historyFrom(this.asRecords(changed.orders), catalogue) };
+    if (changed) return { customer, history: toHistory(this.asRecords(changed.orders), catalogue) };
     return { customer, history: customer === undefined ? [] : historyOf(this.trained.histories, customer) };
   }
 

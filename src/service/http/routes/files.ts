@@ -1,7 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { Readable } from "node:stream";
-import { delimitedText, type Table } from "../../../workflows/table-file.js";
+import { delimitedText, jsonLines } from "../../../workflows/table-file.js";
 import { importOrders } from "../../jobs/import.js";
 import { orderTable } from "../../store/export.js";
 import type { AddRoutes } from "../context.js";
@@ -79,10 +79,6 @@ export const addFileRoutes: AddRoutes = (app, { store, log, stopping }) => {
     },
   );
 };
-
-async function* jsonLines({ batches }: Table): AsyncGenerator<string> {
-  for await (const batch of batches) yield batch.map((row) => `${JSON.stringify(row)}\n`).join("");
-}
 
 /** A plain body is streamed to the disk; a form has to be parsed in memory. */
 async function uploadOf(c: Context): Promise<AsyncIterable<Uint8Array>> {

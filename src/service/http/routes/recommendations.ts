@@ -1,6 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import { parseDay } from "../../../data/days.js";
-import { calendarDay } from "../../../data/moment.js";
+import { parseDay, today } from "../../../data/days.js";
 import type { Query } from "../../../models/model.js";
 import type { Catalogue } from "../../../workflows/catalogue.js";
 import { buildLists, type RecommendedBasket } from "../../../workflows/lists.js";
@@ -109,19 +108,13 @@ function nextBasket(
   { model, items }: Ledger,
   catalogue: Catalogue,
   shopper: Pick<Query, "history" | "customer">,
-  { k = DEFAULT_K, only, cart, at, explain }: z.output<typeof rules>,
+  { k = DEFAULT_K, only, cart = [], at, explain }: z.output<typeof rules>,
 ): RecommendedBasket {
   const { name, probabilities } = model.definition;
   if (k === "auto" && !probabilities) {
     throw new Refusal(400, `k: "auto" needs probabilities, which ${name} does not give. Give a number.`, "k");
   }
-  const inCart = new Set(cart);
-  const excludes = (item: number): boolean => items.isSoldOut(catalogue.id(item)) || inCart.has(catalogue.id(item));
+  const excludes = items.excluded(catalogue, cart);
   const day = at === undefined ? today() : parseDay(at, "at");
   return buildLists(model, catalogue, [shopper], { k, only, excludes, day, explain })[0];
-}
-
-function today(): number {
-  const now = new Date();
-  return calendarDay(now.getFullYear(), now.getMonth() + 1, now.getDate())!;
 }
