@@ -8,7 +8,10 @@ import { normalOrder, toHistory } from "./order.js";
 it("turns stored orders into the history that the library makes of the orders as sent", () => {
   const itemIds = ["b", "item9"];
   const catalogue = () => new Catalogue({ itemIds, itemNames: [] }, new Map(itemIds.map((id, item) => [id, item])));
-  const line = fc.record({ id: fc.constantFrom("a", "b", "item8", "item9", "item10"), quantity: fc.constantFrom(undefined, 2, 2.5) });
+  const line = fc.record({
+    id: fc.constantFrom("a", "b", "item8", "item9", "item10"),
+    quantity: fc.constantFrom(undefined, 2, 2.5),
+  });
   const orders = fc.uniqueArray(
     fc.record({
       order: fc.nat(12).map(String),
