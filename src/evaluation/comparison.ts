@@ -1,7 +1,7 @@
 import type { Epoch, OptionValues } from "../models/model.js";
 import { YARDSTICK } from "../models/registry.js";
 import { mean } from "../runtime/arrays.js";
-import { autoSize, calibration, type AutoSize, type Calibration } from "./forecast.js";
+import { autoSize, calibration, type AutoSize, type Calibration, type Forecast } from "./forecast.js";
 import { customerGroups } from "./groups.js";
 import type { JobResult } from "./job.js";
 import type { Lists } from "./lists.js";
@@ -19,7 +19,7 @@ import { bonferroni, pairedDifference, type Difference } from "./statistics.js";
 import type { Targets } from "./targets.js";
 
 /** One training run of a model. */
-export interface Run extends Omit<JobResult, "lists"> {
+export interface Run extends Omit<JobResult, "lists" | "forecast"> {
   seed: number;
   metrics: Record<string, number>;
 }
@@ -54,6 +54,7 @@ export interface Entrant {
   model: string;
   options: OptionValues | null;
   lists: Lists[];
+  forecasts: Forecast[];
   runs: Omit<Run, "metrics">[];
 }
 
@@ -64,7 +65,7 @@ export interface Measured {
 
 /** Everything about one model but the tests against others. */
 export function measureEntrant(targets: Targets, entrant: Entrant, cutoffs: readonly number[]): Measured {
-  const { model, options, lists, runs } = entrant;
+  const { model, options, lists, forecasts, runs } = entrant;
   const summaryOf = (perCustomer: PerCustomer, ofSeeds: Lists[]): Summary => {
     const summary = summarise(perCustomer);
     for (const k of cutoffs) summary.metrics[`coverage@${k}`] = mean(ofSeeds.map((one) => coverage(targets, one, k)));
@@ -91,7 +92,10 @@ export function measureEntrant(targets: Targets, entrant: Entrant, cutoffs: read
       customers: members.length,
       ...summarise(perCustomer, members),
     })),
-    ...(lists[0].forecast && { calibration: calibration(targets, lists), autoSize: autoSize(targets, lists) }),
+    ...(forecasts.length > 0 && {
+      calibration: calibration(targets, forecasts),
+      autoSize: autoSize(targets, forecasts),
+    }),
   };
   return { result, perCustomer };
 }

@@ -1,13 +1,33 @@
 import { hitRanks } from "../ranking/accuracy.js";
-import { AUTO_DEPTH } from "../ranking/basket-size.js";
+import { AUTO_DEPTH, bestBasketSize } from "../ranking/basket-size.js";
 import { mean, range } from "../runtime/arrays.js";
-import { listAt, type Lists } from "./lists.js";
+import { emptyLists, listAt, type Answer, type Lists } from "./lists.js";
 import { METRICS } from "./metrics.js";
 import { pairedDifference, type Difference } from "./statistics.js";
 import { targetItems, type Targets } from "./targets.js";
 
 const CALIBRATED_ITEMS = 10;
 const BINS = 10;
+
+/** What a model with probabilities answers to `-k auto`. */
+export interface Forecast {
+  lists: Lists;
+  /** Those of each list's first ten items. */
+  probabilities: Float32Array;
+  /** Where each list is cut. */
+  sizes: Int32Array;
+}
+
+export function emptyForecast(targets: Targets): Forecast {
+  const count = targets.customers.length;
+  const probabilities = new Float32Array(count * CALIBRATED_ITEMS);
+  return { lists: emptyLists(targets, AUTO_DEPTH), probabilities, sizes: new Int32Array(count) };
+}
+
+export function recordForecast(forecast: Forecast, n: number, { scores, expectedSize }: Answer): void {
+  forecast.probabilities.set(scores.slice(0, CALIBRATED_ITEMS), n * CALIBRATED_ITEMS);
+  forecast.sizes[n] = bestBasketSize(scores, expectedSize);
+}
 
 /** How well the probabilities of everyone's top ten items match what was bought. */
 export interface Calibration {
@@ -22,18 +42,21 @@ export interface AutoSize {
   f1: number;
   meanSize: number;
   bestFixed: { k: number; f1: number };
+  /** The F1 at the fixed sizes 1, 2, … */
+  fixed: number[];
+  /** Automatic minus best fixed. */
   difference: Difference;
 }
 
-/** `runs` carry a forecast. Several seeds' lists are pooled. */
-export function calibration(targets: Targets, runs: readonly Lists[]): Calibration {
+/** Several seeds' forecasts are pooled. */
+export function calibration(targets: Targets, runs: readonly Forecast[]): Calibration {
   const probabilities: number[] = [];
   const bought: number[] = [];
-  for (const lists of runs) {
+  for (const run of runs) {
     for (let n = 0; n < targets.customers.length; n++) {
       const target = targetItems(targets, n);
-      for (const [position, item] of listAt(lists, n).slice(0, CALIBRATED_ITEMS).entries()) {
-        probabilities.push(lists.forecast!.probabilities[n * lists.depth + position]);
+      for (const [position, item] of listAt(run.lists, n).slice(0, CALIBRATED_ITEMS).entries()) {
+        probabilities.push(run.probabilities[n * CALIBRATED_ITEMS + position]);
         bought.push(Number(target.includes(item)));
       }
     }
@@ -51,9 +74,11 @@ export function calibration(targets: Targets, runs: readonly Lists[]): Calibrati
   return { error: gaps / order.length, bins };
 }
 
-export function autoSize(targets: Targets, runs: readonly Lists[]): AutoSize {
+export function autoSize(targets: Targets, runs: readonly Forecast[]): AutoSize {
   const sizes = targets.customers.map((_, n) => targetItems(targets, n).length);
-  const hits = runs.map((lists) => Array.from(sizes, (_, n) => hitRanks(listAt(lists, n), targetItems(targets, n))));
+  const hits = runs.map(({ lists }) =>
+    Array.from(sizes, (_, n) => hitRanks(listAt(lists, n), targetItems(targets, n))),
+  );
   const f1With = (lengthOf: (run: number, n: number) => number): Float64Array => {
     const values = new Float64Array(sizes.length);
     hits.forEach((ofRun, run) =>
@@ -67,11 +92,12 @@ export function autoSize(targets: Targets, runs: readonly Lists[]): AutoSize {
   };
   const fixed = Array.from(range(AUTO_DEPTH), (shorter) => mean(f1With(() => shorter + 1)));
   const k = fixed.indexOf(Math.max(...fixed)) + 1;
-  const auto = f1With((run, n) => runs[run].forecast!.sizes[n]);
+  const auto = f1With((run, n) => runs[run].sizes[n]);
   return {
     f1: mean(auto),
-    meanSize: mean(runs.map((lists) => mean(lists.forecast!.sizes))),
+    meanSize: mean(runs.map((run) => mean(run.sizes))),
     bestFixed: { k, f1: fixed[k - 1] },
+    fixed,
     difference: pairedDifference(
       auto,
       f1With(() => k),

@@ -1,10 +1,10 @@
 import { fitModel, loadPredictor, shopOf } from "../models/fit.js";
 import { QUERY_BATCH, type Epoch, type FitContext, type OptionValues, type Shop } from "../models/model.js";
 import { findModel } from "../models/registry.js";
-import { AUTO_DEPTH, bestBasketSize } from "../ranking/basket-size.js";
 import { range } from "../runtime/arrays.js";
 import { checkpoint, type Task } from "../runtime/task.js";
-import { emptyLists, meanMetric, rankTargets, type Lists } from "./lists.js";
+import { emptyForecast, recordForecast, type Forecast } from "./forecast.js";
+import { emptyLists, meanMetric, rankTargets, type Answer, type Lists } from "./lists.js";
 import { PROTOCOLS } from "./protocols.js";
 import type { Split } from "./split.js";
 import { pickTargets } from "./targets.js";
@@ -20,12 +20,13 @@ export interface Job {
   seed: number;
   /** How long the lists are. */
   k: number;
-  /** Also keeps the scores, which are probabilities, and sizes each basket by them. */
+  /** The scores are probabilities, and are to be measured as such. */
   forecast?: boolean;
 }
 
 export interface JobResult {
   lists: Lists;
+  forecast?: Forecast;
   epochs: Epoch[];
   fitSeconds: number;
   scoreSeconds: number;
@@ -36,9 +37,7 @@ export type JobRunner = (job: Job, task: Task) => Promise<JobResult>;
 /** Fits a model to the training baskets and makes its list for every test basket. */
 export async function runJob(split: JobData, job: Job, task: Task = {}): Promise<JobResult> {
   const model = findModel(job.model);
-  const lists = emptyLists(split.test, job.forecast ? Math.max(job.k, AUTO_DEPTH) : job.k);
-  if (job.forecast)
-    lists.forecast = { probabilities: new Float32Array(lists.items.length), sizes: lists.lengths.slice() };
+  const lists = emptyLists(split.test, job.k);
 
   const started = performance.now();
   const shop = shopOf(split.training);
@@ -47,17 +46,23 @@ export async function runJob(split: JobData, job: Job, task: Task = {}): Promise
   const predictor = loadPredictor(model, shop, job.options, weights);
   const fitted = performance.now();
 
-  let n = 0;
-  for (const { items, scores, expectedSize } of rankTargets(predictor, shop.ranker, split.test, lists.depth)) {
-    lists.lengths[n] = items.length;
-    lists.items.set(items, n * lists.depth);
-    if (lists.forecast) {
-      lists.forecast.probabilities.set(scores, n * lists.depth);
-      lists.forecast.sizes[n] = bestBasketSize(scores.slice(0, AUTO_DEPTH), expectedSize);
+  async function fill(into: Lists, stage: string, onList?: (n: number, answer: Answer) => void): Promise<void> {
+    let n = 0;
+    for (const answer of rankTargets(predictor, shop.ranker, split.test, into.depth)) {
+      into.lengths[n] = answer.items.length;
+      into.items.set(answer.items, n * into.depth);
+      onList?.(n, answer);
+      if (n++ % QUERY_BATCH === 0) await checkpoint(task, `${model.name}: ${stage}`, n, into.lengths.length);
     }
-    if (n++ % QUERY_BATCH === 0) await checkpoint(task, `${model.name}: scoring`, n, lists.lengths.length);
   }
-  return { lists, epochs, fitSeconds: (fitted - started) / 1000, scoreSeconds: (performance.now() - fitted) / 1000 };
+  await fill(lists, "scoring");
+  const seconds = { fitSeconds: (fitted - started) / 1000, scoreSeconds: (performance.now() - fitted) / 1000 };
+  if (!job.forecast) return { lists, epochs, ...seconds };
+
+  // A pass of its own: asked for longer lists, a model that shortlists might not give those that `recommend -k` does.
+  const forecast = emptyForecast(split.test);
+  await fill(forecast.lists, "sizing baskets", (n, answer) => recordForecast(forecast, n, answer));
+  return { lists, forecast, epochs, ...seconds };
 }
 
 /** The protocol's own objective on its own validation baskets, whatever cut-offs the user asked for. */

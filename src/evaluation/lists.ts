@@ -12,8 +12,6 @@ export interface Lists {
   depth: number;
   lengths: Int32Array;
   items: Int32Array;
-  /** Where scores are probabilities: one beside each of `items`, and each list's automatic basket size. */
-  forecast?: { probabilities: Float32Array; sizes: Int32Array };
 }
 
 /** Stands in a list for an item that cannot be a hit. */
@@ -53,13 +51,10 @@ export function meanMetric(targets: Targets, lists: Iterable<readonly number[]>,
   return sum / count;
 }
 
+export type Answer = Ranking & Pick<Scores, "expectedSize">;
+
 /** A predictor's best k items for each target in turn. */
-export function* rankTargets(
-  predictor: Predictor,
-  ranker: Ranker,
-  targets: Targets,
-  k: number,
-): Generator<Ranking & Pick<Scores, "expectedSize">> {
+export function* rankTargets(predictor: Predictor, ranker: Ranker, targets: Targets, k: number): Generator<Answer> {
   for (const chunk of chunks(range(targets.customers.length), QUERY_BATCH)) {
     const queries = Array.from(chunk, (n) => queryFor(targets, n, k));
     const scores = predictor.score(queries);

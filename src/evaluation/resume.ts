@@ -1,4 +1,5 @@
 import { createHash, type Hash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -32,7 +33,10 @@ export async function withJobs<Outcome>(
   base.update(JSON.stringify(split, addArrays));
   const paths: string[] = [];
   const told = new Set<string>();
-  const tellOnce = (text: string): void => void (told.has(text) || (told.add(text) && onNotice?.(text)));
+  const tellOnce = (text: string): void => {
+    if (!told.has(text)) onNotice?.(text);
+    told.add(text);
+  };
 
   const outcome = await work(async (job, task) => {
     if (!BUILT_IN.has(findModel(job.model))) return runJob(split, job, task);
@@ -70,7 +74,7 @@ async function hashOfProgram(): Promise<Hash> {
     const root = fileURLToPath(new URL(part, import.meta.url));
     const names = (await readdir(root, { recursive: true }).catch(ignore)) ?? [];
     const code = names.filter((name) => /\.(js|node|wasm)$/.test(name)).sort();
-    for (const bytes of await Promise.all(code.map((name) => readFile(join(root, name))))) hash.update(bytes);
+    for (const name of code) hash.update(readFileSync(join(root, name)));
   }
   return hash;
 }

@@ -43,7 +43,7 @@ export function verdictOn(results: readonly ModelResult[], metric: string, custo
     `Its ${score} against ${figure(yardstick.metrics[metric])} ${sample}: ${signed(test.mean)} ` +
     `(${interval}${formatP(test.adjustedP)}${correction}).`;
   if (isSignificant(test)) {
-    const answer = `${best.model} is best: it beats ${usual}${margin}, which is more than chance.`;
+    const answer = `${best.model} is best: it beats ${usual}${margin}, more than chance would explain.`;
     return { answer, evidence: evidence + (others.length > 1 ? rest : "") };
   }
   // A smaller but steadier gain can be significant where the largest is not.

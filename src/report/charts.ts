@@ -65,7 +65,15 @@ export function categoryAxis(name: string, data: readonly string[], more: object
 export type Point = [x: number | string, y: number | string];
 
 export function line(colour: string, data: Point[], more: object = {}): SeriesOption {
-  return { type: "line", color: colour, data, symbol: "circle", symbolSize: 5, silent: true, ...more };
+  return {
+    type: "line",
+    color: colour,
+    data,
+    symbol: "circle",
+    symbolSize: data.length > 25 ? 0 : 5,
+    silent: true,
+    ...more,
+  };
 }
 
 /** A dashed line to compare with. */

@@ -3,6 +3,7 @@ import { metricLabel, parseMetric } from "../evaluation/metrics.js";
 import type { Interval } from "../evaluation/statistics.js";
 import { figure } from "../evaluation/verdict.js";
 import { YARDSTICK } from "../models/registry.js";
+import { AUTO_DEPTH } from "../ranking/basket-size.js";
 import { categoryAxis, chart, dots, guide, line, logAxis, numberAxis, type Point } from "./charts.js";
 import type { Html } from "./page.js";
 import { INK, MUTED, PALETTE, RULE, YARDSTICK_GREY } from "./style.js";
@@ -35,7 +36,7 @@ interface Lines {
 function modelLines(
   models: Plotted[],
   { title, caption, xAxis, yAxis, pointsOf }: Lines,
-  diagonal?: Point[],
+  guides: Point[][] = [],
 ): Html | false {
   const drawable = models.filter((model) => pointsOf(model).length > 0);
   const shown = drawable.filter(({ colour }) => colour !== UNCOLOURED);
@@ -46,7 +47,7 @@ function modelLines(
     chart({
       title,
       caption: [caption, omitted].filter(Boolean).join(" "),
-      option: { xAxis, yAxis, series: diagonal ? [...series, guide(diagonal)] : series },
+      option: { xAxis, yAxis, series: [...series, ...guides.map(guide)] },
       legend: shown.map(({ model, colour }) => ({ name: model, colour })),
     })
   );
@@ -199,10 +200,26 @@ export function calibrationChart(models: Plotted[]): Html | false {
     yAxis: numberAxis("Share that was bought", { min: 0, max }),
     pointsOf,
   };
-  return modelLines(models, plot, [
-    [0, 0],
-    [max, max],
-  ]);
+  const diagonal = [0, max].map((end): Point => [end, end]);
+  return modelLines(models, plot, [diagonal]);
+}
+
+export function basketSizeChart(models: Plotted[]): Html | false {
+  const sized = models.flatMap(({ autoSize }) => autoSize ?? []);
+  const longest = Math.min(AUTO_DEPTH, 10 * Math.ceil(Math.max(1, ...sized.map(({ bestFixed }) => bestFixed.k)) / 4));
+  const plot = {
+    title: "Basket size",
+    caption: "F1 when every list has the same length. The dashed line is F1 with a size chosen for each customer.",
+    xAxis: numberAxis("Items listed, k", { minInterval: 1 }),
+    yAxis: numberAxis("F1"),
+    pointsOf: ({ autoSize }: Plotted) =>
+      autoSize?.fixed.slice(0, longest).map((f1, shorter): Point => [shorter + 1, f1]) ?? [],
+  };
+  return modelLines(
+    models,
+    plot,
+    sized.map(({ f1 }) => [1, longest].map((k): Point => [k, f1])),
+  );
 }
 
 export function learningCharts(models: Plotted[]): (Html | false)[] {

@@ -65,7 +65,8 @@ export function evaluationReport(evaluation: Evaluation): Html {
     calibration &&
       section(
         "Probabilities",
-        figures(calibration, html`<div>${models.map(forecastText).map((text) => text && html`<p>${text}</p>`)}</div>`),
+        models.map(forecastText).map((text) => text && html`<p>${text}</p>`),
+        figures(calibration, charts.basketSizeChart(models)),
       ),
     learning.some(Boolean) && section("Learning curves", figures(...learning)),
     seedSection(evaluation, models),

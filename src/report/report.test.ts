@@ -64,6 +64,7 @@ describe("the report", () => {
       "By mean basket size",
       "By baskets in the history",
       "Calibration",
+      "Basket size",
       "Validation score",
       "Training loss",
     ]);

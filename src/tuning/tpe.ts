@@ -1,5 +1,5 @@
 /**
- * The tree-structured Parzen estimator (Bergstra, Bardenet, Bengio and Kégl, 2011), with one joint density over all
+ * The tree-structured Parzen estimator (Bergstra et al., 2011), with one joint density over all
  * options. It models where the good trials lie, l(x), and where the others lie, g(x), and tries the x with the highest l/g.
  */
 import type { OptionValues } from "../models/model.js";

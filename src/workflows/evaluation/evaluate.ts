@@ -12,19 +12,11 @@ import { splitHistories, type Split } from "../../evaluation/split.js";
 import { verdictOn } from "../../evaluation/verdict.js";
 import type { OptionValues } from "../../models/model.js";
 import { resolveOptions } from "../../models/options.js";
-import { DEFAULT_MODEL, findModel, registeredModels, YARDSTICK } from "../../models/registry.js";
+import { DEFAULT_MODEL, findModel, YARDSTICK } from "../../models/registry.js";
 import { InputError } from "../../runtime/errors.js";
 import type { Task } from "../../runtime/task.js";
 import { optionValuesSchema } from "../settings-file.js";
-import {
-  checkApplies,
-  checkOptions,
-  decidingMetric,
-  positive,
-  runShape,
-  splitShape,
-  type RunOptions,
-} from "./options.js";
+import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
 import { indexLists, splitIds, type OutsideLists } from "./outside-lists.js";
 
 export interface ModelChoice {
@@ -51,7 +43,6 @@ const choice = z.strictObject({
   label: z.string().optional(),
 });
 const shape = {
-  ...splitShape,
   ...runShape,
   models: z.array(z.union([z.string(), choice])),
   lists: z.array(z.strictObject({ name: z.string().min(1), lists: z.instanceof(Map) })),
@@ -59,10 +50,7 @@ const shape = {
   seeds: positive.max(1000),
 };
 
-export function quickSet(): string[] {
-  const names = new Set(["popular", YARDSTICK, "tifu-knn", DEFAULT_MODEL]);
-  return [...names].filter((name) => registeredModels().some((model) => model.name === name));
-}
+export const QUICK_SET = ["popular", YARDSTICK, "tifu-knn", DEFAULT_MODEL];
 
 /**
  * Trains models on one split of the orders, and compares their lists with the baskets held out.
@@ -72,7 +60,7 @@ export function quickSet(): string[] {
 export async function evaluate(orders: Orders, options: EvaluateOptions = {}): Promise<Evaluation> {
   checkOptions("evaluate", shape, options);
   const outside = options.lists ?? [];
-  const choices = withYardstick(options.models ?? (outside.length > 0 ? [] : quickSet()));
+  const choices = withYardstick(options.models ?? (outside.length > 0 ? [] : QUICK_SET));
   const names = [...outside.map(({ name }) => name), ...choices.map(({ label }) => label)];
   const twice = names.find((name, position) => names.indexOf(name) !== position);
   if (twice) throw new InputError(`"${twice}" is in the comparison twice. Give each entry its own name.`);
@@ -92,7 +80,13 @@ export async function evaluate(orders: Orders, options: EvaluateOptions = {}): P
     firstLists.push(entrant.lists[0]);
   };
   for (const given of outside) {
-    enter({ model: given.name, options: null, lists: [indexLists(orders, split, given, k, options)], runs: [] });
+    enter({
+      model: given.name,
+      options: null,
+      lists: [indexLists(orders, split, given, k, options)],
+      forecasts: [],
+      runs: [],
+    });
   }
   await withJobs(split, options, async (run) => {
     for (const entry of choices) enter(await runSeeds(run, split, { ...entry, seeds, k }, options));
@@ -140,12 +134,13 @@ async function runSeeds(
 ): Promise<Entrant> {
   const { fit, probabilities } = findModel(model);
   // Sampled candidates always hold the target, so their hit rates are not the probabilities of anything.
-  const forecast = probabilities && !split.test.candidates;
-  const entrant: Entrant = { model: label, options, lists: [], runs: [] };
+  const job = { model, options, k, forecast: probabilities && !split.test.candidates };
+  const entrant: Entrant = { model: label, options, lists: [], forecasts: [], runs: [] };
   // A model without training has nothing that a seed could change.
   for (const seed of fit ? seeds : seeds.slice(0, 1)) {
-    const { lists, ...rest } = await run({ model, options, seed, k, forecast }, { signal, onProgress, onNotice });
+    const { lists, forecast, ...rest } = await run({ ...job, seed }, { signal, onProgress, onNotice });
     entrant.lists.push(lists);
+    if (forecast) entrant.forecasts.push(forecast);
     entrant.runs.push({ seed, ...rest });
   }
   return entrant;

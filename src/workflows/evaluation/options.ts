@@ -30,6 +30,7 @@ export const splitShape = {
 };
 
 export const runShape = {
+  ...splitShape,
   seed: z.int().min(0),
   metric: z.string(),
   resumeFolder: z.string(),

@@ -12,22 +12,13 @@ import { counted } from "../../runtime/text.js";
 import { MOST_TRIALS, planSearch, type SearchOptions } from "../../tuning/search.js";
 import { valuesText, type Trial, type Tuning } from "../../tuning/tuning.js";
 import { optionValuesSchema } from "../settings-file.js";
-import {
-  checkApplies,
-  checkOptions,
-  decidingMetric,
-  positive,
-  runShape,
-  splitShape,
-  type RunOptions,
-} from "./options.js";
+import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
 
 export interface TuneOptions extends RunOptions, SearchOptions {
   model: string;
 }
 
 const shape = {
-  ...splitShape,
   ...runShape,
   model: z.string(),
   options: optionValuesSchema,

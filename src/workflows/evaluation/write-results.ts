@@ -5,8 +5,9 @@ import type { Results } from "../../report/columns.js";
 import { latexTable, markdownTable } from "../../report/text-tables.js";
 import { chunks, range } from "../../runtime/arrays.js";
 import { writeAtomically } from "../../runtime/atomic-file.js";
+import { InputError } from "../../runtime/errors.js";
 import type { Tuning } from "../../tuning/tuning.js";
-import { writeTable, type Table } from "../table-file.js";
+import { checkTablePath, writeTable, type Table } from "../table-file.js";
 
 const writeText = (path: string, text: string): Promise<void> => writeAtomically(path, (file) => writeFile(file, text));
 
@@ -23,6 +24,15 @@ const TEXT_TABLES: Record<string, (evaluation: Results) => string> = {
   ".md": markdownTable,
   ".tex": latexTable,
 };
+
+/** Refuses a name that {@link writeResults} has no format for. */
+export function checkResultsPath(path: string): void {
+  try {
+    if (!TEXT_TABLES[extname(path).toLowerCase()]) checkTablePath(path);
+  } catch (error) {
+    throw new InputError(`${(error as Error).message} The main table also goes to .md and .tex.`);
+  }
+}
 
 const orNull = (value: number | undefined): number | null => (Number.isFinite(value) ? value! : null);
 

@@ -49,7 +49,7 @@ describe("evaluate", () => {
 
   it.each([
     [["--models", "oracle"], /no model "oracle"/],
-    [["--table", "results.pdf"], /ending in \.md/],
+    [["--table", "results.pdf"], /ending in \.csv.*\.md and \.tex/],
     [["--report", ORDERS], /also an input/],
     [["--protocol", "last", "--cutoff-date", "2025-09-01"], /--protocol time only/],
     [["--no-filter", "--min-count", "3"], /cannot be used with/],

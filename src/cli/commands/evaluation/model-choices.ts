@@ -2,7 +2,7 @@ import type { OptionValues } from "../../../models/model.js";
 import { resolveOptions } from "../../../models/options.js";
 import { findModel, YARDSTICK } from "../../../models/registry.js";
 import { InputError } from "../../../runtime/errors.js";
-import { quickSet, type ModelChoice } from "../../../workflows/evaluation/evaluate.js";
+import { QUICK_SET, type ModelChoice } from "../../../workflows/evaluation/evaluate.js";
 import type { Settings } from "../../../workflows/settings-file.js";
 
 /**
@@ -10,7 +10,7 @@ import type { Settings } from "../../../workflows/settings-file.js";
  * with that option and `MODEL.KEY=VALUE` to one; the more particular wins, and both win over a file.
  */
 export function modelChoices(names: string[] | undefined, files: Settings[], set: OptionValues = {}): ModelChoice[] {
-  const models = [...new Set([...(names ?? quickSet()), ...files.map(({ model }) => model), YARDSTICK])];
+  const models = [...new Set([...(names ?? QUICK_SET), ...files.map(({ model }) => model), YARDSTICK])];
   const given = new Map(models.map((model) => [model, {} as OptionValues]));
   files.forEach(({ model, options }, position) => {
     if (files.findIndex((file) => file.model === model) < position) {

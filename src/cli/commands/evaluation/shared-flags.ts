@@ -3,9 +3,11 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { PROTOCOLS } from "../../../evaluation/protocols.js";
 import type { SplitOptions } from "../../../evaluation/split.js";
+import type { OptionValues } from "../../../models/model.js";
 import { checkWritable } from "../../../runtime/atomic-file.js";
 import { InputError } from "../../../runtime/errors.js";
-import { wholeNumber } from "../../flags.js";
+import type { RunOptions } from "../../../workflows/evaluation/options.js";
+import { jsonFlag, seedFlag, threadsFlag, wholeNumber } from "../../flags.js";
 import { addOrdersInput, type OrdersFlags } from "../../orders-input.js";
 
 export interface SplitFlags extends OrdersFlags, SplitOptions {
@@ -41,22 +43,29 @@ export function splitOptions(flags: SplitFlags): SplitOptions {
   return { protocol, filter: minCount ?? filter, cutoffDate, candidates, only, targetDate, sample };
 }
 
-export function metricFlag(): Option {
-  return new Option("--metric <name@k>", "the metric that decides (default: recall@10; f1@5 under clea)");
+/** What `evaluate` and `tune` share. */
+export interface RunFlags extends SplitFlags {
+  set?: OptionValues;
+  metric?: string;
+  seed?: number;
+  report?: string;
+  json?: boolean;
 }
 
-export function reportFlag(): Option {
-  return new Option("--report <file>", "write a report with plots, as one HTML file");
+export function addRunFlags(command: Command): Command {
+  command
+    .option("--metric <name@k>", "the metric that decides (default: recall@10; f1@5 under clea)")
+    .addOption(Object.assign(seedFlag(), { description: "the seed of training, never of the split (default: 1)" }))
+    .addOption(threadsFlag())
+    .option("--report <file>", "write a report with plots, as one HTML file")
+    .addOption(jsonFlag());
+  return addSplitInput(command);
 }
 
-/** A parser for a flag that may be repeated. */
-export function repeatable(text: string, earlier: string[] = []): string[] {
-  return [...earlier, text];
-}
-
-/** The user's cache folder, by the XDG convention. */
-export function resumeFolder(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "basketcast");
+/** Finished work waits in the user's cache folder, by the XDG convention. */
+export function runOptions(flags: RunFlags): RunOptions {
+  const resumeFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "basketcast");
+  return { ...splitOptions(flags), metric: flags.metric, seed: flags.seed, resumeFolder };
 }
 
 /** Refuses, before any long work, an output that cannot be written or would replace an input or another output. */

@@ -1,30 +1,16 @@
 import { InvalidArgumentError, type Command } from "commander";
-import type { OptionValues } from "../../../models/model.js";
 import { printable } from "../../../runtime/text.js";
 import type { Grid } from "../../../tuning/space.js";
-import { jsonFlag, seedFlag, setFlag, threadsFlag, wholeNumber } from "../../flags.js";
+import { setFlag, wholeNumber } from "../../flags.js";
 import { readOrdersInput } from "../../orders-input.js";
 import { formatTable, notify, print, printJson, terminalTask } from "../../terminal.js";
-import {
-  addSplitInput,
-  checkOutputs,
-  metricFlag,
-  reportFlag,
-  resumeFolder,
-  splitOptions,
-  type SplitFlags,
-} from "./shared-flags.js";
+import { addRunFlags, checkOutputs, runOptions, type RunFlags } from "./shared-flags.js";
 
-interface Flags extends SplitFlags {
+interface Flags extends RunFlags {
   model: string;
   trials?: number;
   grid?: Grid;
-  set?: OptionValues;
-  metric?: string;
-  seed?: number;
   output?: string;
-  report?: string;
-  json?: boolean;
 }
 
 const TRIALS_SHOWN = 10;
@@ -43,13 +29,8 @@ export function addTuneCommand(program: Command): void {
     .option("--trials <n>", "how many settings to try (default: 30, or the whole grid)", wholeNumber(1))
     .option("--grid <key=a,b,c>", "try these values, not the model's own space; may be repeated", parseGrid)
     .addOption(setFlag("keep an option fixed"))
-    .addOption(metricFlag())
-    .addOption(seedFlag())
-    .addOption(threadsFlag())
-    .option("-o, --output <file>", "write the best settings, for `train --settings` and `evaluate --settings`")
-    .addOption(reportFlag())
-    .addOption(jsonFlag());
-  addSplitInput(command).action(run);
+    .option("-o, --output <file>", "write the best settings, for `train --settings` and `evaluate --settings`");
+  addRunFlags(command).action(run);
 }
 
 async function run(files: string[], flags: Flags): Promise<void> {
@@ -60,13 +41,13 @@ async function run(files: string[], flags: Flags): Promise<void> {
   const { tune, writeReport } = await import("../../../workflows/evaluation/index.js");
   const { writeSettings } = await import("../../../workflows/settings-file.js");
 
-  const { model, trials, grid, metric, seed, output, report } = flags;
-  const search = { model, options: flags.set, trials, grid, metric, seed };
+  const { model, trials, grid, output, report } = flags;
+  const search = { ...runOptions(flags), model, options: flags.set, trials, grid };
   planSearch(findModel(model), search); // Refuses wrong options before the orders are read.
   await checkOutputs([output, report], [...files, flags.items]);
   const task = terminalTask();
   const orders = await readOrdersInput(files, flags, task);
-  const tuning = await tune(orders, { ...task, ...splitOptions(flags), ...search, resumeFolder: resumeFolder() });
+  const tuning = await tune(orders, { ...task, ...search });
 
   if (output) await writeSettings(output, tuning);
   if (report) await writeReport(tuning, report);
