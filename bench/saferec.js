@@ -23,6 +23,12 @@ import { writeArrays } from "../dist/workflows/model-file/safetensors.js";
 const WARM_UP_STEPS = 10;
 const TOLERANCE = 1e-3;
 
+/** Gives PyTorch what our arena has: large pages, and memory that is reused from step to step. */
+const PYTORCH_MEMORY = {
+  THP_MEM_ALLOC_ENABLE: "1",
+  GLIBC_TUNABLES: "glibc.malloc.hugetlb=1:glibc.malloc.trim_threshold=4000000000:glibc.malloc.mmap_max=0",
+};
+
 program
   .argument("<orders>", "an order file")
   .option("--set <key=value...>", "options of saferec", [])
@@ -73,7 +79,7 @@ function run(command, script, given, variables) {
   const path = fileURLToPath(new URL(script, import.meta.url));
   return JSON.parse(execFileSync(command, [path, ...given, settings], { env: { ...process.env, ...variables } }));
 }
-const pytorch = (...given) => run(process.env.PYTHON ?? "python3", "saferec.py", given);
+const pytorch = (...given) => run(process.env.PYTHON ?? "python3", "saferec.py", given, PYTORCH_MEMORY);
 const ours = (name) =>
   run(process.execPath, "saferec-steps.js", [timeFile], { BASKETCAST_BACKEND: name, BASKETCAST_THREADS: threads });
 
@@ -83,7 +89,9 @@ if (!(scores < TOLERANCE && gradients < TOLERANCE)) program.error("The two model
 
 const turns = Array.from({ length: rounds }, () => [pytorch("time", timeFile), ...backends.map(ours)]);
 const spread = (values, digits) => {
-  const [middle, least, most] = [median(values), Math.min(...values), Math.max(...values)].map((x) => x.toFixed(digits));
+  const [middle, least, most] = [median(values), Math.min(...values), Math.max(...values)].map((x) =>
+    x.toFixed(digits),
+  );
   return `${middle} (${least} to ${most})`;
 };
 const rows = ["PyTorch", ...backends].map((name, side) => {

@@ -1,20 +1,16 @@
 """SAFERec in PyTorch, with the same savings as ours. bench/saferec.js runs it: saferec.py check|time FILE JSON"""
 
 import json
-import os
 import resource
 import sys
 import time
-
-# Both make PyTorch faster, and our kernels have the same: large pages here, and no denormals below.
-os.environ["THP_MEM_ALLOC_ENABLE"] = "1"
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from safetensors.numpy import load_file
 
-torch.set_flush_denormal(True)
+torch.set_flush_denormal(True)  # as our kernels do
 
 
 def spans(first, lengths):

@@ -23,7 +23,8 @@ Argument toArgument(napi_env env, napi_value value) {
   napi_typedarray_type type;
   size_t length;
   argument.kind = Argument::OTHER;
-  if (napi_get_typedarray_info(env, value, &type, &length, &argument.data, nullptr, nullptr) != napi_ok) return argument;
+  if (napi_get_typedarray_info(env, value, &type, &length, &argument.data, nullptr, nullptr) != napi_ok)
+    return argument;
   if (type == napi_float32_array) argument.kind = Argument::FLOATS;
   if (type == napi_int32_array) argument.kind = Argument::INTEGERS;
   argument.value = length;
@@ -69,7 +70,8 @@ napi_value prepare(napi_env env, napi_callback_info info) {
   return result;
 }
 
-void addFunction(napi_env env, napi_value object, const char* name, napi_callback callback, const void* data = nullptr) {
+void addFunction(napi_env env, napi_value object, const char* name, napi_callback callback,
+                 const void* data = nullptr) {
   napi_value function;
   napi_create_function(env, name, NAPI_AUTO_LENGTH, callback, const_cast<void*>(data), &function);
   napi_set_named_property(env, object, name, function);
@@ -101,7 +103,8 @@ NAPI_MODULE_INIT() {
   for (const InstructionSet& set : INSTRUCTION_SETS) {
     if (!set.supported()) continue;
     napi_value functions = addObject(env, sets, set.name);
-    for (const Kernel* kernel = set.kernels; kernel->name; kernel++) addFunction(env, functions, kernel->name, callKernel, kernel);
+    for (const Kernel* kernel = set.kernels; kernel->name; kernel++)
+      addFunction(env, functions, kernel->name, callKernel, kernel);
   }
   return exports;
 }

@@ -80,7 +80,8 @@ inline bool hasFeatures(unsigned features, unsigned registers) {
 
 // Best first.
 constexpr InstructionSet INSTRUCTION_SETS[] = {
-    {"avx512", kernels_avx512, [] { return hasFeatures(bit_AVX512F | bit_AVX512DQ | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL, 0xe6); }},
+    {"avx512", kernels_avx512,
+     [] { return hasFeatures(bit_AVX512F | bit_AVX512DQ | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL, 0xe6); }},
     {"avx2", kernels_avx2, [] { return hasFeatures(0, 0x06); }},
     {"sse2", kernels_sse2, [] { return true; }},
 };

@@ -8,11 +8,11 @@ extern "C" char __heap_base;
 static Argument argumentList[MOST_ARGUMENTS];
 alignas(64) static float scratch[SCRATCH_FLOATS];
 
-EXPORT(heap)() -> char* { return &__heap_base; }
-EXPORT(argumentSlots)() -> Argument* { return argumentList; }
-EXPORT(kernelName)(int number) -> const char* { return kernels_wasm[number].name; }
+EXPORT(heap)()->char* { return &__heap_base; }
+EXPORT(argumentSlots)()->Argument* { return argumentList; }
+EXPORT(kernelName)(int number)->const char* { return kernels_wasm[number].name; }
 
-EXPORT(call)(int number, int count) -> Error {
+EXPORT(call)(int number, int count)->Error {
   Team alone = {1, scratch, nullptr};
   return kernels_wasm[number].call(alone, argumentList, count);
 }

@@ -13,8 +13,8 @@ enum Binary { ADD, SUBTRACT, MULTIPLY, DIVIDE };
 // Calls use(f, f′), where f′ takes the input x and the output y.
 template <class Use>
 Error withUnary(Size function, Use use) {
-#define FUNCTION(name, value, slope)                                                                    \
-  case name:                                                                                            \
+#define FUNCTION(name, value, slope)                                                                                   \
+  case name:                                                                                                           \
     use([](Vector x) INLINED -> Vector { return value; }, [](Vector x, Vector y) INLINED -> Vector { return slope; }); \
     return nullptr
   switch (function) {
@@ -36,7 +36,8 @@ Error withUnary(Size function, Use use) {
 Error unary(Team& team, Size function, Out y, In x) {
   REQUIRE(sameShape(y, x));
   return withUnary(function, [&](auto value, auto) {
-    parallelVectors(team, x.size(), [=](Size i, int lanes) INLINED { store(y.data + i, value(load(x.data + i, lanes)), lanes); });
+    parallelVectors(team, x.size(),
+                    [=](Size i, int lanes) INLINED { store(y.data + i, value(load(x.data + i, lanes)), lanes); });
   });
 }
 
@@ -44,7 +45,8 @@ Error unaryGradient(Team& team, Size function, Out gradient, In x, In y) {
   REQUIRE(sameShape(gradient, x, y));
   return withUnary(function, [&](auto, auto slope) {
     parallelVectors(team, x.size(), [=](Size i, int lanes) INLINED {
-      store(gradient.data + i, load(gradient.data + i, lanes) * slope(load(x.data + i, lanes), load(y.data + i, lanes)), lanes);
+      store(gradient.data + i, load(gradient.data + i, lanes) * slope(load(x.data + i, lanes), load(y.data + i, lanes)),
+            lanes);
     });
   });
 }
@@ -57,7 +59,8 @@ template <class Operation>
 void broadcast(Team& team, Out out, In a, In b, Operation operation) {
   auto flat = [&](In x) { return x.size() == 1 || sameShape(x, out); };
   if (flat(a) && flat(b)) {
-    auto read = [](In x, Size i, int lanes) INLINED { return x.size() == 1 ? Vector(*x.data) : load(x.data + i, lanes); };
+    auto read = [](In x, Size i, int lanes)
+                    INLINED { return x.size() == 1 ? Vector(*x.data) : load(x.data + i, lanes); };
     return parallelVectors(team, out.size(), [=](Size i, int lanes) INLINED {
       store(out.data + i, operation(read(a, i, lanes), read(b, i, lanes)), lanes);
     });
@@ -100,7 +103,9 @@ Error dropout(Team& team, Out y, In x, float rate, Size seed) {
 Error copyColumns(Team& team, Out to, Size toColumn, In from, Size fromColumn, Size count) {
   REQUIRE(to.rows == from.rows && toColumn + count <= to.columns && fromColumn + count <= from.columns);
   parallelRows(team, to.rows, to.rows * count, [=](Size row) {
-    forVectors(0, count, [&](Size i, int lanes) INLINED { store(to[row] + toColumn + i, load(from[row] + fromColumn + i, lanes), lanes); });
+    forVectors(0, count, [&](Size i, int lanes) INLINED {
+      store(to[row] + toColumn + i, load(from[row] + fromColumn + i, lanes), lanes);
+    });
   });
   return nullptr;
 }

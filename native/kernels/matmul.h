@@ -15,7 +15,9 @@ constexpr int PACKED_ROWS = 96;     // of C, in one task that packs A
 struct Strided {
   const float* data;
   Size rowStep, columnStep;
-  Strided from(Size row, Size column) const { return {data + row * rowStep + column * columnStep, rowStep, columnStep}; }
+  Strided from(Size row, Size column) const {
+    return {data + row * rowStep + column * columnStep, rowStep, columnStep};
+  }
   Strided transposed() const { return {data, columnStep, rowStep}; }
 };
 
@@ -29,14 +31,27 @@ struct Product {
   Size rows, columns, depth;
 
   Product block(Size row, Size column, Size mostRows, Size mostColumns) const {
-    return {c + row * cStep + column, cStep, start ? start + row * startStep + column : nullptr, startStep,
-            a.from(row, 0), b.from(0, column),
-            smaller(mostRows, rows - row), smaller(mostColumns, columns - column), depth};
+    return {c + row * cStep + column,
+            cStep,
+            start ? start + row * startStep + column : nullptr,
+            startStep,
+            a.from(row, 0),
+            b.from(0, column),
+            smaller(mostRows, rows - row),
+            smaller(mostColumns, columns - column),
+            depth};
   }
 
   Product layer(Size from, Size mostDepth) const {
-    return {c, cStep, from ? c : start, from ? cStep : startStep, a.from(0, from), b.from(from, 0),
-            rows, columns, smaller(mostDepth, depth - from)};
+    return {c,
+            cStep,
+            from ? c : start,
+            from ? cStep : startStep,
+            a.from(0, from),
+            b.from(from, 0),
+            rows,
+            columns,
+            smaller(mostDepth, depth - from)};
   }
 };
 
@@ -56,7 +71,8 @@ void pack(float* to, Size step, Strided from, Size rows, Size columns) {
       for (int i = 0; i < LANES; i++) square[i] = i < width ? load(from.from(row, column + i).data, height) : 0;
       transpose(square);
 #pragma unroll
-      for (int i = 0; i < LANES; i++) if (i < height) store(to + (row + i) * step + column, square[i]);
+      for (int i = 0; i < LANES; i++)
+        if (i < height) store(to + (row + i) * step + column, square[i]);
     });
   });
 }
@@ -68,8 +84,10 @@ struct Lookahead {
 
   Lookahead() = default;
   Lookahead(Strided x, Size r, Size c) : data(x.data) {
-    if (x.columnStep == 1) step = x.rowStep, rows = r, length = c;
-    else step = x.columnStep, rows = c, length = r;
+    if (x.columnStep == 1)
+      step = x.rowStep, rows = r, length = c;
+    else
+      step = x.columnStep, rows = c, length = r;
   }
 
   INLINE void fetch(Size count) {
@@ -89,7 +107,8 @@ INLINE void multiplyTile(const Product& p, Size row) {
   for (int r = 0; r < ROWS; r++) {
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
-      sums[r][v] = p.start ? load(p.start + (row + r) * p.startStep + v * LANES, v + 1 < VECTORS ? LANES : lastLanes) : 0;
+      sums[r][v] =
+          p.start ? load(p.start + (row + r) * p.startStep + v * LANES, v + 1 < VECTORS ? LANES : lastLanes) : 0;
       __builtin_prefetch(p.c + (row + r) * p.cStep + v * LANES, 1);
     }
   }
@@ -145,8 +164,10 @@ void multiplyBlock(const Product& block) {
       panel.b = {packedB, PANEL, 1};
       const bool last = column + PANEL >= block.columns;
       const Product after = last ? next.block(0, 0, next.rows, PANEL) : layer.block(0, column + PANEL, 0, PANEL);
-      if (after.depth == 0) multiplyPanel(panel, {}, {});
-      else multiplyPanel(panel, {after.a, after.rows, after.depth}, {after.b, after.depth, after.columns});
+      if (after.depth == 0)
+        multiplyPanel(panel, {}, {});
+      else
+        multiplyPanel(panel, {after.a, after.rows, after.depth}, {after.b, after.depth, after.columns});
     }
   }
 }
@@ -156,12 +177,14 @@ bool streamsB(const Product& p) { return p.rows == 1 && p.b.columnStep == 1; }
 
 void multiplyRow(const Product& row) {
   const Product p = row;
-  forVectors(0, p.columns, [&](Size i, int lanes) INLINED { store(p.c + i, p.start ? load(p.start + i, lanes) : 0, lanes); });
+  forVectors(0, p.columns,
+             [&](Size i, int lanes) INLINED { store(p.c + i, p.start ? load(p.start + i, lanes) : 0, lanes); });
   for (Size from = 0; from < p.depth; from += 8) {
     const Size to = smaller(from + 8, p.depth);
     forVectors(0, p.columns, [&](Size i, int lanes) INLINED {
       Vector sum = load(p.c + i, lanes);
-      for (Size k = from; k < to; k++) sum += p.a.data[k * p.a.columnStep] * load(p.b.data + k * p.b.rowStep + i, lanes);
+      for (Size k = from; k < to; k++)
+        sum += p.a.data[k * p.a.columnStep] * load(p.b.data + k * p.b.rowStep + i, lanes);
       store(p.c + i, sum, lanes);
     });
   }
@@ -176,7 +199,8 @@ Size partsOfSum(const Product& p) {
 void multiply(Team& team, const Product& p) {
   const Size size = p.rows * p.columns, parts = partsOfSum(p), partDepth = divideUp(p.depth, parts);
   const Size work = larger(p.rows, 8) * p.columns * p.depth / (32 * TASK_FLOATS);
-  const Size blockColumns = streamsB(p) ? 8 * BLOCK_COLUMNS : BLOCK_COLUMNS, columnBlocks = divideUp(p.columns, blockColumns);
+  const Size blockColumns = streamsB(p) ? 8 * BLOCK_COLUMNS : BLOCK_COLUMNS,
+             columnBlocks = divideUp(p.columns, blockColumns);
   Size rowBlocks = divideUp(p.rows, packsA(p) ? PACKED_ROWS : BLOCK_ROWS);
   rowBlocks = larger(rowBlocks, smaller(work, team.threads) / (columnBlocks * parts));
   const Size blockRows = divideUp(divideUp(p.rows, rowBlocks), 24) * 24;
@@ -203,9 +227,18 @@ Error matmul(Team& team, Out c, In a, bool transposeA, In b, bool transposeB, In
   REQUIRE(transposeB ? b.is(c.columns, depth) : b.is(depth, c.columns));
   REQUIRE(start.size() == 0 || start.is(1, c.columns) || sameShape(start, c));
   if (c.size() == 0) return nullptr;
-  auto strided = [](In x, bool transposed) { return transposed ? Strided{x.data, 1, x.columns} : Strided{x.data, x.columns, 1}; };
-  Product p = {c.data, c.columns, start.size() ? start.data : nullptr, start.rows == 1 ? 0 : c.columns,
-               strided(a, transposeA), strided(b, transposeB), c.rows, c.columns, depth};
+  auto strided = [](In x, bool transposed) {
+    return transposed ? Strided{x.data, 1, x.columns} : Strided{x.data, x.columns, 1};
+  };
+  Product p = {c.data,
+               c.columns,
+               start.size() ? start.data : nullptr,
+               start.rows == 1 ? 0 : c.columns,
+               strided(a, transposeA),
+               strided(b, transposeB),
+               c.rows,
+               c.columns,
+               depth};
 
   // A single column would fill one lane of each vector: take dot products, or compute it as a row.
   if (c.columns == 1 && !transposeA) {

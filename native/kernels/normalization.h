@@ -11,7 +11,9 @@ Error softmax(Team& team, Out y, Out logSums, In x, Indices start) {
   parallelRows(team, logSums.size(), 2 * x.size(), [=](Size group) {
     const Size begin = start[group], end = start[group + 1];
     Vector peaks = -INFINITE, sums = 0;
-    forVectors(begin, end, [&](Size i, int lanes) INLINED { peaks = maximum(peaks, padded(load(x.data + i, lanes), lanes, -INFINITE)); });
+    forVectors(begin, end, [&](Size i, int lanes) INLINED {
+      peaks = maximum(peaks, padded(load(x.data + i, lanes), lanes, -INFINITE));
+    });
     const float peak = fold(peaks, maximum);
     forVectors(begin, end, [&](Size i, int lanes) INLINED {
       Vector weights = padded(expOfNegative(load(x.data + i, lanes) - peak), lanes);
@@ -19,7 +21,8 @@ Error softmax(Team& team, Out y, Out logSums, In x, Indices start) {
       store(y.data + i, weights, lanes);
     });
     const float sum = total(sums), scale = 1 / sum;
-    forVectors(begin, end, [&](Size i, int lanes) INLINED { store(y.data + i, scale * load(y.data + i, lanes), lanes); });
+    forVectors(begin, end,
+               [&](Size i, int lanes) INLINED { store(y.data + i, scale * load(y.data + i, lanes), lanes); });
     logSums.data[group] = peak + logarithm(sum)[0];
   });
   return nullptr;
@@ -53,7 +56,8 @@ Error standardize(Team& team, Out y, Out scales, In x, float epsilon) {
       squares += centred * centred;
     });
     const float scale = scales.data[row] = 1 / __builtin_sqrtf(total(squares) / x.columns + epsilon);
-    forVectors(0, x.columns, [&](Size i, int lanes) INLINED { store(y[row] + i, scale * (load(x[row] + i, lanes) - mean), lanes); });
+    forVectors(0, x.columns,
+               [&](Size i, int lanes) INLINED { store(y[row] + i, scale * (load(x[row] + i, lanes) - mean), lanes); });
   });
   return nullptr;
 }

@@ -11,14 +11,17 @@ struct Units {
   Size row, column, width;
   int lanes;
   template <class Number>
-  INLINE Vector get(Matrix<Number> x, int gate = 0) const { return load(x[row] + gate * width + column, lanes); }
+  INLINE Vector get(Matrix<Number> x, int gate = 0) const {
+    return load(x[row] + gate * width + column, lanes);
+  }
   INLINE void set(Out x, int gate, Vector value) const { store(x[row] + gate * width + column, value, lanes); }
 };
 
 template <class Body>
 void forUnits(Team& team, In state, const Body& body) {
   parallelRows(team, state.rows, 8 * state.size(), [=](Size row) {
-    forVectors(0, state.columns, [&](Size column, int lanes) INLINED { body(Units{row, column, state.columns, lanes}); });
+    forVectors(0, state.columns,
+               [&](Size column, int lanes) INLINED { body(Units{row, column, state.columns, lanes}); });
   });
 }
 

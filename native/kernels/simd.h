@@ -55,10 +55,14 @@ using Lanes = __make_integer_seq<Shuffles, int, LANES>;
 
 template <int DISTANCE = LANES / 2, class Combine>
 INLINE float fold(Vector x, Combine combine) {
-  if constexpr (DISTANCE == 0) return x[0];
-  else return fold<DISTANCE / 2>(combine(x, Lanes::exchange<DISTANCE>(x)), combine);
+  if constexpr (DISTANCE == 0)
+    return x[0];
+  else
+    return fold<DISTANCE / 2>(combine(x, Lanes::exchange<DISTANCE>(x)), combine);
 }
-INLINE float total(Vector x) { return fold(x, [](Vector a, Vector b) { return a + b; }); }
+INLINE float total(Vector x) {
+  return fold(x, [](Vector a, Vector b) { return a + b; });
+}
 
 INLINE void transpose(Vector (&rows)[LANES]) {
 #pragma unroll
@@ -95,7 +99,8 @@ INLINE void store(float* to, Vector x, int lanes = LANES) {
 #elif defined(__AVX2__)
   _mm256_maskstore_ps(to, (__m256i)(Lanes::numbers() < lanes), x);
 #else
-  for (int i = 0; i < LANES - 1; i++) if (i < lanes) to[i] = x[i];
+  for (int i = 0; i < LANES - 1; i++)
+    if (i < lanes) to[i] = x[i];
 #endif
 }
 

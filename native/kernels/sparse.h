@@ -11,6 +11,7 @@ struct Sparse {
   In weights;
   Size begin(Size row) const { return start.size ? start[row] : row; }
   float weight(Size entry) const { return weights.size() ? weights.data[entry] : 1; }
+  Size work(Size columns) const { return members.size * larger(columns, LANES); }
 
   Error check(Size rows, Size columns) const {
     REQUIRE(start.size ? start.divides(members.size, rows) : members.size == rows);
@@ -33,8 +34,13 @@ Error gather(Team& team, Out out, In table, Indices start, Indices members, In w
   const Sparse sparse = {start, members, weights};
   REQUIRE(out.columns == table.columns);
   if (Error error = sparse.check(out.rows, table.rows)) return error;
-  parallelRows(team, out.rows, members.size * larger(table.columns, LANES), [=](Size row) {
+  parallelRows(team, out.rows, sparse.work(table.columns), [=](Size row) {
     const Size begin = sparse.begin(row), end = sparse.begin(row + 1);
+    if (table.columns == 1) {
+      float sum = 0;
+      for (Size entry = begin; entry < end; entry++) sum += sparse.weight(entry) * table.data[members[entry]];
+      return void(out.data[row] = sum);
+    }
     forStrips(table.columns, [&]<int VECTORS>(Size column, int lanes) INLINED {
       Vector sums[VECTORS] = {};
       for (Size entry = begin; entry < end; entry++) {
@@ -54,7 +60,8 @@ Error scatter(Team& team, Out table, In x, Indices start, Indices members, In we
   if (Error error = sparse.check(x.rows, table.rows)) return error;
   if (table.columns == 1) {
     for (Size row = 0; row < x.rows; row++) {
-      for (Size e = sparse.begin(row); e < sparse.begin(row + 1); e++) table.data[members[e]] += sparse.weight(e) * x.data[row];
+      for (Size e = sparse.begin(row); e < sparse.begin(row + 1); e++)
+        table.data[members[e]] += sparse.weight(e) * x.data[row];
     }
     return nullptr;
   }
@@ -64,12 +71,13 @@ Error scatter(Team& team, Out table, In x, Indices start, Indices members, In we
     for (Size row = 0; row < x.rows; row++) {
       const Size begin = sparse.begin(row), end = sparse.begin(row + 1);
       forStrips(table.columns, [&]<int VECTORS>(Size column, int lanes) INLINED {
+        Vector source[VECTORS];
+        for (int v = 0; v < VECTORS; v++) source[v] = load(x[row] + column + v * LANES, lanes);
         for (Size entry = begin; entry < end; entry++) {
           if (members[entry] < first || members[entry] >= last) continue;
           float *target = table[members[entry]] + column, weight = sparse.weight(entry);
-          for (int i = 0; i < VECTORS * LANES; i += LANES) {
-            store(target + i, load(target + i, lanes) + weight * load(x[row] + column + i, lanes), lanes);
-          }
+          for (int v = 0; v < VECTORS; v++, target += LANES)
+            store(target, load(target, lanes) + weight * source[v], lanes);
         }
       });
     }
@@ -82,11 +90,44 @@ Error pairDots(Team& team, Out out, In x, In table, Indices start, Indices membe
   const Sparse sparse = {start, members, {}};
   REQUIRE(x.columns == table.columns && out.size() == members.size);
   if (Error error = sparse.check(x.rows, table.rows)) return error;
-  parallelRows(team, x.rows, members.size * larger(table.columns, LANES), [=](Size row) {
+  parallelRows(team, x.rows, sparse.work(table.columns), [=](Size row) {
     for (Size entry = sparse.begin(row), end = sparse.begin(row + 1); entry < end; entry++) {
       out.data[entry] = dot(x[row], table[members[entry]], x.columns);
     }
   });
+  return nullptr;
+}
+
+Error gatherMax(Team& team, Out out, In table, Indices start, Indices members) {
+  const Sparse sparse = {start, members, {}};
+  REQUIRE(out.columns == table.columns);
+  if (Error error = sparse.check(out.rows, table.rows)) return error;
+  parallelRows(team, out.rows, sparse.work(table.columns), [=](Size row) {
+    forVectors(0, table.columns, [&](Size i, int lanes) INLINED {
+      Vector peak = -INFINITE;
+      for (Size entry = sparse.begin(row); entry < sparse.begin(row + 1); entry++) {
+        peak = maximum(peak, load(table[members[entry]] + i, lanes));
+      }
+      store(out[row] + i, peak, lanes);
+    });
+  });
+  return nullptr;
+}
+
+Error gatherMaxGradient(Team&, Out ofTable, In gradient, In peaks, In table, Indices start, Indices members) {
+  const Sparse sparse = {start, members, {}};
+  REQUIRE(sameShape(ofTable, table) && sameShape(gradient, peaks) && peaks.columns == table.columns);
+  if (Error error = sparse.check(peaks.rows, table.rows)) return error;
+  for (Size row = 0; row < peaks.rows; row++) {
+    forVectors(0, table.columns, [&](Size i, int lanes) INLINED {
+      Vector unclaimed = load(gradient[row] + i, lanes), peak = load(peaks[row] + i, lanes);
+      for (Size entry = sparse.begin(row); entry < sparse.begin(row + 1); entry++) {
+        Vector claimed = load(table[members[entry]] + i, lanes) == peak ? unclaimed : 0.f;
+        store(ofTable[members[entry]] + i, load(ofTable[members[entry]] + i, lanes) + claimed, lanes);
+        unclaimed -= claimed;
+      }
+    });
+  }
   return nullptr;
 }
 

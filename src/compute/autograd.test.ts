@@ -91,7 +91,12 @@ describe.each([...availableBackends()].map(({ name }) => name))("worked examples
   test("scopes reuse memory, also after an error, and the result of inference outlives them", () => {
     const place = () => c.scope(() => c.zeros(5, 5).data.byteOffset);
     const first = place();
-    const kept = c.infer(() => c.add(c.infer(() => c.filled(1, 2, 3)), 1));
+    const kept = c.infer(() =>
+      c.add(
+        c.infer(() => c.filled(1, 2, 3)),
+        1,
+      ),
+    );
     expect(() => c.infer(() => c.add(c.zeros(2, 3), c.zeros(3, 2)))).toThrow("do not fit: [2, 3] and [3, 2]");
     expect(() => c.infer(() => c.gather(c.zeros(2, 3), Int32Array.of(2)))).toThrow("out of range");
     expect(() => c.infer(() => c.pick(c.zeros(2, 3), Int32Array.of(3, 0)))).toThrow("out of range");

@@ -122,11 +122,15 @@ describe.each(compiled)("$name", (backend) => {
       ...{ matmul: "mmnmnm", unary: "nmm", unaryGradient: "nmmm", binary: "nmmm", dropout: "mmnn", transposed: "mm" },
       ...{ copyColumns: "mnmnn", gather: "mmiim", scatter: "mmiim", pairDots: "mmmii", adam: "mmmmnnnnnn" },
       ...{ softmax: "mmmi", softmaxGradient: "mmi", standardize: "mmmn", standardizeGradient: "mmm" },
+      ...{ gatherMax: "mmii", gatherMaxGradient: "mmmmii" },
       ...{ gru: "mmmm", gruGradient: "mmmmmm", lstm: "mmm", lstmGradient: "mmmmm" },
     };
     expect(Object.keys(signatures).sort()).toEqual(Object.keys(kernels).sort());
     const small = fc.constantFrom(0, 1, 1, 1, 1, 2, 3, 4);
-    const number = fc.oneof({ arbitrary: small, weight: 9 }, { arbitrary: fc.constantFrom(-1, 2 ** 31 - 1), weight: 1 });
+    const number = fc.oneof(
+      { arbitrary: small, weight: 9 },
+      { arbitrary: fc.constantFrom(-1, 2 ** 31 - 1), weight: 1 },
+    );
     const kinds = { m: fc.tuple(fc.constantFrom(0, 1, 1, 2), small), n: number, i: fc.array(number, { maxLength: 3 }) };
     let accepted = 0;
     for (const [name, signature] of Object.entries(signatures)) {

@@ -58,7 +58,18 @@ const cases: Record<string, [string, (...inputs: c.Tensor[]) => c.Tensor]> = {
   pairDots: ["4x19 5x19", (x, table) => c.pairDots(x, table, groups)],
   pick: ["4x5", (x) => c.pick(x, groups)],
   segmentSums: ["7x3 7x1", (x, weights) => c.segmentSums(x, sequences, weights)],
-  gatherMax: ["5x19", (table) => c.gatherMax(table, c.groupsOf([[0, 1, 4], [2], [1, 3]]))],
+  gatherMax: [
+    "5x19",
+    (table) =>
+      c.gatherMax(
+        table,
+        c.groupsOf([
+          [0, 1, 4],
+          [2, 2],
+          [1, 3],
+        ]),
+      ),
+  ],
   segmentSoftmax: ["40x1", (x) => c.segmentSoftmax(x, ints(0, 1, 1, 5, 40))],
   attention: ["3x6 7x6 7x6", (q, k, v) => c.attention(q, k, v, c.attentionPattern([0, 2, 2], [2, 3, 7], 2), 0.2)],
   gru: ["7x57 19x57 1x57", (x, weight, bias) => c.recurrence("gru", x, sequences, weight, bias)],

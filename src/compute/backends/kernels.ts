@@ -59,6 +59,17 @@ export interface Kernels {
   scatter(table: Matrix, x: Matrix, start: Int32Array, members: Int32Array, weights: Matrix): void;
   /** out = the elements of x·tableᵀ at the entries of S. */
   pairDots(out: Matrix, x: Matrix, table: Matrix, start: Int32Array, members: Int32Array): void;
+  /** Like `gather`, with the maximum in place of the sum. */
+  gatherMax(out: Matrix, table: Matrix, start: Int32Array, members: Int32Array): void;
+  /** Adds `gradient`, which is only read, to `ofTable` at the first element that equals each of the `peaks`. */
+  gatherMaxGradient(
+    ofTable: Matrix,
+    gradient: Matrix,
+    peaks: Matrix,
+    table: Matrix,
+    start: Int32Array,
+    members: Int32Array,
+  ): void;
   /** Over each group of elements `start[g] … start[g + 1])`, with its ln Σ eˣ. y may be x. */
   softmax(y: Matrix, logSums: Matrix, x: Matrix, start: Int32Array): void;
   softmaxGradient(gradient: Matrix, y: Matrix, start: Int32Array): void;

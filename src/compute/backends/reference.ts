@@ -93,6 +93,18 @@ const kernels: Kernels = {
       out.data[entry] = sum(0, x.columns, (j) => at(x, row, j) * at(table, member, j));
     });
   },
+  gatherMax(out, table, start, members) {
+    out.data.fill(-Infinity);
+    forEntries(out.rows, table, start, members, (row, member) => {
+      for (let j = 0; j < out.columns; j++)
+        out.data[row * out.columns + j] = Math.max(at(out, row, j), at(table, member, j));
+    });
+  },
+  gatherMaxGradient: (ofTable, gradient, peaks, table, start, members) =>
+    forCells(peaks, (row, j) => {
+      const winner = members.subarray(start[row], start[row + 1]).find((i) => at(table, i, j) === at(peaks, row, j));
+      if (winner !== undefined) ofTable.data[winner * table.columns + j] += at(gradient, row, j);
+    }),
   softmax(y, logSums, x, start) {
     fill(logSums, (_row, _column, group) => {
       const [begin, end] = [start[group], start[group + 1]];

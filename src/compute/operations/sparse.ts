@@ -2,7 +2,7 @@ import { range, type Groups } from "../../runtime/arrays.js";
 import { accumulate, gradientOf, record } from "../autograd.js";
 import { NO_INDICES, NO_MATRIX } from "../backends/kernels.js";
 import { empty, kernels, requireShapes, zeros, type Tensor } from "../tensor.js";
-import { flatten, reshape } from "./shapes.js";
+import { flatten } from "./shapes.js";
 
 /** Groups of row indices, or one index per group. */
 type Rows = Groups | Int32Array;
@@ -68,17 +68,11 @@ export const pick = (x: Tensor, cells: Rows): Tensor => gather(flatten(x), cellP
 export const segmentSums = (x: Tensor, start: Int32Array, weights?: Tensor): Tensor =>
   gather(x, { start, members: range(x.rows) }, weights);
 
-/** Row g is the element-wise maximum of the table's rows in group g, which must not be empty. */
+/** Row g is the element-wise maximum of the table's rows in group g, or −∞ if it is empty. */
 export function gatherMax(table: Tensor, { start, members }: Groups): Tensor {
-  const { data, columns } = table;
-  const count = start.length - 1;
-  const winners = new Int32Array(count * columns).fill(-1);
-  for (let group = 0; group < count; group++) {
-    for (let entry = start[group]; entry < start[group + 1]; entry++) {
-      for (let j = 0, to = group * columns, from = members[entry] * columns; j < columns; j++, to++, from++) {
-        if (entry === start[group] || !(data[from] <= data[winners[to]])) winners[to] = from;
-      }
-    }
-  }
-  return reshape(gather(flatten(table), winners), count, columns);
+  const peaks = empty(start.length - 1, table.columns);
+  kernels().gatherMax(peaks, table, start, members);
+  return record(peaks, [table], (gradient) =>
+    kernels().gatherMaxGradient(gradientOf(table), gradient, peaks, table, start, members),
+  );
 }

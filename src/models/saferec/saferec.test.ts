@@ -21,7 +21,12 @@ const batch = fc.array(fc.record({ baskets: fc.array(basket, { minLength: 1, max
 });
 const historiesOf = (examples) => examples.map(({ baskets }) => toHistory(baskets));
 const lossOf = (scorer, examples) =>
-  batchLoss(scorer, historiesOf(examples), examples.map(({ target }) => target), WINDOW);
+  batchLoss(
+    scorer,
+    historiesOf(examples),
+    examples.map(({ target }) => target),
+    WINDOW,
+  );
 const scoresOf = (scorer, examples) => c.catalogueScores(scorer()(windowsOf(historiesOf(examples), WINDOW))).data;
 
 function network(build, options) {
@@ -37,7 +42,11 @@ function denseScores(weight, baskets, { layers, maxFrequency, activation }, with
   const norm = (name, x, epsilon) =>
     c.add(c.multiply(c.standardize(x, epsilon), weight(`${name}.gain`)), weight(`${name}.bias`));
   const matrix = (rows, columns, value) =>
-    c.tensor(rows, columns, Array.from({ length: rows * columns }, (_, i) => +value(Math.floor(i / columns), i % columns)));
+    c.tensor(
+      rows,
+      columns,
+      Array.from({ length: rows * columns }, (_, i) => +value(Math.floor(i / columns), i % columns)),
+    );
   const window = [...Array(WINDOW).fill([]), ...baskets].slice(-WINDOW);
   const holds = (slot, item) => window[slot].includes(item);
 
@@ -52,7 +61,12 @@ function denseScores(weight, baskets, { layers, maxFrequency, activation }, with
         c.sliceColumns(linear(`${name}.${part}`, x), from, from + width),
       );
       const raw = c.add(c.divide(c.matmul(q, c.transpose(k)), Math.sqrt(width)), mask);
-      const weights = c.exp(c.subtract(raw, matrix(WINDOW, 1, (query) => Math.max(...raw.row(query)))));
+      const weights = c.exp(
+        c.subtract(
+          raw,
+          matrix(WINDOW, 1, (query) => Math.max(...raw.row(query))),
+        ),
+      );
       return c.matmul(c.divide(weights, c.rowSums(weights)), v);
     });
     x = norm(`${name}.norm1`, c.add(x, linear(`${name}.merge`, c.concatColumns(heads))), 1e-12);
@@ -131,11 +145,16 @@ describe("trained", () => {
       const baskets = [0, 1, 2, 3, 4].map(() => [...regulars.filter(() => random.uniform() < 0.8), random.below(400)]);
       return { regulars, baskets };
     };
-    const histories = toHistories(Array.from({ length: 150 }, () => customer().baskets), 400);
+    const histories = toHistories(
+      Array.from({ length: 150 }, () => customer().baskets),
+      400,
+    );
     const strangers = Array.from({ length: 50 }, customer);
     const found = async (model) => {
       const { rank } = await fitted(model, histories, quick);
-      const hits = strangers.flatMap(({ regulars, baskets }) => rank(baskets, 3).items.filter((i) => regulars.includes(i)));
+      const hits = strangers.flatMap(({ regulars, baskets }) =>
+        rank(baskets, 3).items.filter((i) => regulars.includes(i)),
+      );
       return hits.length / (3 * strangers.length);
     };
     expect(await found(saferec)).toBeGreaterThan(0.85);
