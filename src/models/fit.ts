@@ -20,13 +20,18 @@ export interface FitSettings extends Task {
   validate?: FitContext["validate"];
 }
 
+export interface Fit {
+  weights: Weights;
+  epochs: Epoch[];
+}
+
 /** Trains a model with resolved `options`. */
 export async function fitModel(
   model: ModelDefinition,
   shop: Shop,
   options: OptionValues,
   settings: FitSettings,
-): Promise<{ weights: Weights; epochs: Epoch[] }> {
+): Promise<Fit> {
   let { validate } = settings;
   if (model.stopsEarly && !validate) {
     const holdout = holdOutLastBaskets(shop.histories, STOPPING_SHARE, settings.seed);
@@ -41,9 +46,9 @@ export async function fitModel(
 /** The mean of Recall and NDCG on the held-out baskets, if there are enough of them to stop by. */
 export function validationOn(holdout: Holdout): FitContext["validate"] {
   if (holdout.customers.length < FEWEST_HELD_OUT) return undefined;
-  const { ranker } = shopOf(holdout.training);
+  const shop = shopOf(holdout.training);
   return (predictor, limit) => {
-    const { recall, ndcg } = holdoutAccuracy(holdout, predictor, ranker, limit);
+    const { recall, ndcg } = holdoutAccuracy(holdout, predictor, shop, limit);
     return (mean(recall) + mean(ndcg)) / 2;
   };
 }

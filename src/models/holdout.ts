@@ -7,10 +7,9 @@ import {
   type Histories,
 } from "../data/histories.js";
 import { discountedGain, hitRanks, idealGain } from "../ranking/accuracy.js";
-import type { Ranker } from "../ranking/ranker.js";
 import { chunks, range } from "../runtime/arrays.js";
 import { Random } from "../runtime/random.js";
-import { QUERY_BATCH, type Predictor } from "./model.js";
+import { QUERY_BATCH, type Predictor, type Shop } from "./model.js";
 
 /** Some customers' newest baskets, set aside. Each one's target is their first basket missing from `training`. */
 export interface Holdout {
@@ -23,27 +22,27 @@ export interface Holdout {
 /** The list length at which held-out baskets are judged. */
 export const HOLDOUT_K = 10;
 
-/** More customers than this would cost training data and time, and hardly sharpen a comparison. */
+/** More customers than this would cost time, and hardly sharpen a comparison. */
 const MOST_HELD_OUT = 2000;
 
 /** Whatever fewer customers than this say about a model is noise. */
 export const FEWEST_HELD_OUT = 10;
 
-/** Sets aside the last basket of a random `share` of the customers who have at least two. */
-export function holdOutLastBaskets(all: Histories, share: number, seed: number): Holdout {
+/** Sets aside the last basket of a random `share` of the customers who have at least two, and of at most `most`. */
+export function holdOutLastBaskets(all: Histories, share: number, seed: number, most = MOST_HELD_OUT): Holdout {
   const lengths = range(customerCount(all)).map((customer) => historyLength(all, customer));
   const returning = new Random(seed, "holdout").shuffle(range(lengths.length).filter((u) => lengths[u] >= 2));
-  const customers = returning.slice(0, Math.min(MOST_HELD_OUT, Math.floor(share * returning.length)));
+  const customers = returning.subarray(0, Math.min(most, Math.floor(share * returning.length)));
   for (const customer of customers) lengths[customer]--;
-  return { all, training: truncateHistories(all, lengths), customers };
+  return { all, training: truncateHistories(all, lengths), customers: customers.slice(0, MOST_HELD_OUT) };
 }
 
 /**
- * Sets aside the shop's newest days: as many as hold {@link MOST_HELD_OUT} baskets, within `share` of all baskets.
+ * Sets aside the shop's newest days, holding about `share` of all baskets.
  * The held-out customers are those with baskets on both sides of the cut.
  */
 export function holdOutNewestDays(all: Histories, days: Int32Array, share: number, seed: number): Holdout {
-  const spared = Math.min(MOST_HELD_OUT, Math.ceil(share * days.length));
+  const spared = Math.ceil(share * days.length);
   const cut = days.toSorted()[days.length - spared];
   const lengths = range(customerCount(all)).map((customer) => {
     let end = all.customerStart[customer + 1];
@@ -59,9 +58,11 @@ export function holdOutNewestDays(all: Histories, days: Int32Array, share: numbe
 export function holdoutAccuracy(
   { all, training, customers }: Holdout,
   predictor: Predictor,
-  ranker: Ranker,
+  { ranker, sales }: Shop,
   limit = Infinity,
 ): { recall: number[]; ndcg: number[] } {
+  // An item that only held-out baskets have is in the catalogue because of them, so listing it would be a leak.
+  const allows = (item: number): boolean => sales[item] > 0;
   const recall: number[] = [];
   const ndcg: number[] = [];
   for (const chunk of chunks(customers.subarray(0, limit), QUERY_BATCH)) {
@@ -69,11 +70,12 @@ export function holdoutAccuracy(
       history: historyOf(training, customer),
       customer,
       k: HOLDOUT_K,
+      allows,
     }));
     predictor.score(queries).forEach((scores, position) => {
       const { customer, history } = queries[position];
       const target = basketAt(all, all.customerStart[customer] + history.length).items;
-      const ranks = hitRanks(ranker.top(scores, HOLDOUT_K).items, target);
+      const ranks = hitRanks(ranker.top(scores, HOLDOUT_K, allows).items, target);
       recall.push(ranks.length / target.length);
       ndcg.push(discountedGain(ranks) / idealGain(Math.min(HOLDOUT_K, target.length)));
     });

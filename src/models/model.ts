@@ -76,6 +76,8 @@ export interface ModelDefinition<Shape extends z.ZodRawShape = z.ZodRawShape, Op
   search: { [Key in keyof Shape]?: SearchRange };
   /** The values that each choice of the option `preset` stands for. Options given beside it win. */
   presets?: Record<string, OptionValues>;
+  /** Cheaper options for the extra fit that `train` makes only to measure the gain. */
+  rehearsal?: Partial<Options>;
   /** Training runs until `context.validate` stops improving. Such models are too slow to be fitted twice. */
   stopsEarly?: boolean;
   /**

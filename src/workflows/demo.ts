@@ -3,7 +3,6 @@ import type { Orders } from "../data/orders.js";
 import { ordersFrom } from "../data/records.js";
 import { simulateShop } from "../data/simulate/shop.js";
 import type { Evaluation } from "../evaluation/evaluation.js";
-import { DEFAULT_MODEL, YARDSTICK } from "../models/registry.js";
 import type { Task } from "../runtime/task.js";
 import { due, type DueCustomer } from "./due.js";
 import { evaluate } from "./evaluation/evaluate.js";
@@ -14,20 +13,17 @@ export interface Demo {
   orders: Orders;
   evaluation: Evaluation;
   model: TrainedModel;
-  /** The household most likely to order in the next three days. */
+  /** A household that is about to do a full shop. */
   next?: DueCustomer;
 }
 
 /** Simulates a grocery whose orders end yesterday, compares models on it, and trains the default one. */
 export async function demo({ seed, ...task }: Task & { seed?: number } = {}): Promise<Demo> {
-  const orders = ordersFrom(simulateShop({ seed, until: formatDay(today() - 1) }));
-  const evaluation = await evaluate(orders, {
-    ...task,
-    seed,
-    models: ["popular", YARDSTICK, "saferec", DEFAULT_MODEL],
-    k: [10],
-  });
+  const orders = ordersFrom(simulateShop({ customers: 400, seed, until: formatDay(today() - 1) }));
+  const evaluation = await evaluate(orders, { ...task, seed, k: [10] });
   const { model } = await train(orders, { ...task, seed });
-  const { value: next } = await due(model, { within: 3, k: "auto" }).next();
-  return { orders, evaluation, model, next };
+  for await (const next of due(model, { within: 3, k: "auto" })) {
+    if (next.items.length >= 8) return { orders, evaluation, model, next };
+  }
+  return { orders, evaluation, model };
 }

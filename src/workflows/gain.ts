@@ -23,7 +23,7 @@ export type Gain = z.output<typeof gainSchema>;
 export function measureGain(holdout: Holdout, predictor: Predictor, shop: Shop): Gain {
   const definition = findModel(YARDSTICK);
   const yardstick = loadPredictor(definition, shop, resolveOptions(definition), {});
-  const [ours, theirs] = [predictor, yardstick].map((each) => holdoutAccuracy(holdout, each, shop.ranker).recall);
+  const [ours, theirs] = [predictor, yardstick].map((each) => holdoutAccuracy(holdout, each, shop).recall);
   const { low, high } = pairedDifference(ours, theirs);
   return { customers: ours.length, recall: mean(ours), yardstickRecall: mean(theirs), low, high };
 }

@@ -40,6 +40,7 @@ export const cadence = defineModel({
     dim: { values: [32, 64, 128] },
     learningRate: { min: 1e-3, max: 2e-2, log: true },
   },
+  rehearsal: { targets: 12_000 },
   openWorld: true,
   probabilities: true,
 

@@ -33,7 +33,7 @@ const MOST_CHECK_ROWS = 300_000;
 
 /** Of the items not bought, about this many of the customer's own become examples, and this share of the new ones. */
 const OWN_MISSES = knob("own", 30);
-const NEW_MISS_RATE = knob("newrate", 0.15);
+const NEW_MISS_RATE = knob("newrate", 0.2);
 
 /** From outside the shortlist come this many random items, and this share of those bought. */
 const TAIL_MISSES = knob("tail", 2);

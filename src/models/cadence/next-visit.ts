@@ -64,7 +64,7 @@ export async function visitChances(
   if (examples.features.length >= FEWEST_EXAMPLES) {
     await network.learn(
       examples,
-      { name: "due", epochs: 4, learningRate: 5e-3 },
+      { name: "due", epochs: 8, learningRate: 1e-2 },
       { ...task, seed: 1, onEpoch: () => {} },
     );
   } else {

@@ -23,7 +23,7 @@ export class CadencePredictor implements Predictor {
   private readonly bestSellers: SharedScores;
   private readonly usualSize: number;
   /** Saves `explain` the search for similar customers that `score` has just made. */
-  private readonly evidence = new WeakMap<Query, Evidence>();
+  private readonly evidence = new Map<Query, Evidence>();
 
   constructor(
     private readonly snapshot: Snapshot,
@@ -35,6 +35,7 @@ export class CadencePredictor implements Predictor {
   }
 
   score(queries: readonly Query[]): Scores[] {
+    this.evidence.clear();
     return queries.map((query) =>
       query.history.length > 0
         ? this.scoreVisit(query)
@@ -44,7 +45,7 @@ export class CadencePredictor implements Predictor {
 
   explain(query: Query, items: readonly number[]): Explanation[] {
     if (!this.evidence.has(query)) this.score([query]);
-    const evidence = this.evidence.get(query) ?? { favourites: [], fromSimilar: new Set() };
+    const evidence = this.evidence.get(query) ?? { favourites: [], fromSimilar: [] };
     return items.map((item) => explainItem(this.snapshot, query.history, evidence, item));
   }
 
@@ -64,11 +65,11 @@ export class CadencePredictor implements Predictor {
       items.forEach((item, row) => visit.describe(item, rows, row * WIDTH)),
     );
     const values = new Float64Array(items.length);
-    const fromSimilar = new Set<number>();
+    const fromSimilar: number[] = [];
     const { size, habits } = visit;
     items.forEach((item, row) => {
       values[row] = calibrated(calibration, visit.counted(item) + (corrections?.[row] ?? 0), size);
-      if (snapshot.similar.lift(item) >= TELLING_LIFT) fromSimilar.add(item);
+      if (snapshot.similar.lift(item) >= TELLING_LIFT) fromSimilar.push(item);
     });
     this.evidence.set(query, { favourites: habits.favourites, fromSimilar });
     return {

@@ -8,7 +8,7 @@ import type { Snapshot } from "./snapshot.js";
 export interface Evidence {
   favourites: Habits["favourites"];
   /** The items that similar customers buy far more than the shop does. */
-  fromSimilar: ReadonlySet<number>;
+  fromSimilar: readonly number[];
 }
 
 /** A reason that credits other items or customers needs this many times the item's usual sales among them. */
@@ -36,6 +36,6 @@ export function explainItem(
     if (share > best.share && share * shop.sales[own] >= FEWEST_BASKETS) best = { item: own, share };
   }
   if (best.item >= 0) return { kind: "bought-together", item: best.item };
-  if (fromSimilar.has(item)) return { kind: "similar-customers" };
+  if (fromSimilar.includes(item)) return { kind: "similar-customers" };
   return { kind: sellingNow[item] >= RISING * facts.share[item] ? "selling-now" : "best-seller" };
 }

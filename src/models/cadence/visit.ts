@@ -9,9 +9,8 @@ const { log, log1p } = Math;
 type Row = Float32Array | Float64Array;
 
 /** How many new items each source proposes. */
-const BEST_SELLERS = knob("best", 40);
-const TOG = knob("tog", 1);
-const FROM_CROWD = knob("crowd", 20);
+const BEST_SELLERS = knob("best", 30);
+const FROM_CROWD = knob("crowd", 12);
 
 /**
  * One customer's next visit, set against a snapshot of the shop. It uses the snapshot's scratch space, so it is good
@@ -31,7 +30,7 @@ export class Visit {
   ) {
     const habits = (this.habits = new Habits(history));
     snapshot.similar.ask(habits.favourites, customer);
-    if (TOG) snapshot.together.ask(habits.favourites);
+    snapshot.together.ask(habits.favourites);
     snapshot.following.ask(habits.favourites);
     const lastItems = history.at(-1)?.items ?? new Int32Array();
     this.shared.set(

@@ -1,0 +1,147 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { formatDay, parseDay } from "../../data/days.js";
+import { ordersFrom } from "../../data/records.js";
+import { simulateShop } from "../../data/simulate/shop.js";
+import { Random } from "../../runtime/random.js";
+import { toHistories } from "../../testing/histories.js";
+import { recommend } from "../../workflows/recommend.js";
+import { train } from "../../workflows/train.js";
+import { calibrated, fitCalibration, sigmoid } from "./calibration.js";
+import { discontinuedItems } from "./discontinued.js";
+import { planReplays } from "./schedule.js";
+import { Tally } from "./tally.js";
+
+const UNTIL = "2025-09-30";
+const after = (days) => formatDay(parseDay(UNTIL, "") + days);
+const ids = (basket) => basket.items.map((item) => item.item_id);
+
+describe("on the simulated grocery", async () => {
+  const records = [...simulateShop({ customers: 250, days: 200, until: UNTIL })];
+  const orders = ordersFrom(records);
+  const { model } = await train(orders);
+  const idOf = (name) => orders.itemIds[orders.itemNames.indexOf(name)];
+  const chance = (shopper, name, options) =>
+    recommend(model, shopper, { k: 200, ...options }).items.find((item) => item.item_name === name)?.probability;
+
+  it("beats counting on held-out baskets", () => {
+    expect(model.contents.gain.low).toBeGreaterThan(0.02);
+  });
+
+  // Staples every week, and coffee every fourth week.
+  const staples = ["Bananas", "Whole milk 2 l", "Cucumber", "Skyr"].map(idOf);
+  const history = Array.from({ length: 17 }, (_, week) => ({
+    date: after(7 * (week - 16)),
+    items: [{ id: idOf("White loaf"), quantity: 2 }, ...staples, ...(week % 4 === 2 ? [idOf("Instant coffee")] : [])],
+  }));
+
+  it("expects an item once it is due, and not just after it was bought", () => {
+    const [soon, due] = [2, 13].map((days) => chance({ history }, "Instant coffee", { at: after(days) }));
+    expect(due).toBeGreaterThan(2 * soon);
+  });
+
+  it("gives reasons and quantities that are true to the history", () => {
+    const { items } = recommend(model, { history }, { at: after(13), only: "repeat" });
+    expect(Object.fromEntries(items.map((item) => [item.item_name, [item.quantity, item.reason]]))).toMatchObject({
+      "White loaf": [2, "bought in 8 of the last 8 orders, usually every 7 days, last 13 days ago"],
+      "Instant coffee": [1, "bought in 2 of the last 8 orders, usually every 28 days, last 27 days ago"],
+    });
+  });
+
+  it("ignores the day of the visit when the data is a year old", () => {
+    const scores = (at) => recommend(model, { history }, { at }).items.map(({ score }) => score);
+    expect(scores(after(365))).toEqual(scores(undefined));
+  });
+
+  it("finds new items that go with the customer's own", () => {
+    const cat = [{ items: [idOf("Cat food with salmon")] }, { items: [idOf("Cat food with salmon")] }];
+    const dog = [{ items: [idOf("Dry dog food 3 kg")] }, { items: [idOf("Dry dog food 3 kg")] }];
+    expect(chance({ history: cat }, "Clumping cat litter")).toBeGreaterThan(
+      chance({ history: dog }, "Clumping cat litter"),
+    );
+  });
+
+  it("drops what is out of season, until a customer buys it again", () => {
+    const buyer = records.find(({ items }) => items.some(({ name }) => name === "Strawberries")).customer;
+    expect(chance({ customer: buyer }, "Strawberries")).toBeUndefined();
+    expect(chance({ customer: "nobody" }, "Strawberries")).toBeUndefined();
+    expect(chance({ history: [{ date: after(1), items: [idOf("Strawberries")] }] }, "Strawberries")).toBeGreaterThan(0);
+  });
+});
+
+it("counts, and says so, where there is too little to learn from", async () => {
+  const orders = ordersFrom(simulateShop({ customers: 12, days: 40 }));
+  const notices = [];
+  const { model } = await train(orders, { onNotice: (text) => notices.push(text) });
+  const counting = (await train(orders, { model: "gp-pop" })).model;
+  expect(notices).toEqual([expect.stringMatching(/too little data.*most often bought/)]);
+  for (const customer of orders.customerIds)
+    expect(ids(recommend(model, { customer }))).toEqual(ids(recommend(counting, { customer })));
+});
+
+it("never replays a basket against a shop that already holds it", () => {
+  const gaps = fc.array(fc.array(fc.nat(9), { minLength: 1, maxLength: 12 }), { minLength: 1, maxLength: 12 });
+  let targets = 0;
+  fc.assert(
+    fc.property(gaps, fc.boolean(), (customers, dated) => {
+      const days = customers.map((own) => own.map((_, position) => own.slice(0, position + 1).reduce((a, b) => a + b)));
+      const histories = toHistories(
+        customers.map((own) => own.map(() => [0])),
+        1,
+        dated ? days : undefined,
+      );
+      for (const replay of planReplays(histories, 100, new Random(1, ""))) {
+        const lengths = replay.lengths();
+        const newestKnown = Math.max(...days.map((own, customer) => own[lengths[customer] - 1] ?? -1));
+        for (const { customer, position } of replay.targets) {
+          targets++;
+          expect(lengths[customer]).toBeLessThanOrEqual(position);
+          if (dated) expect(newestKnown).toBeLessThan(days[customer][position]);
+        }
+      }
+    }),
+  );
+  expect(targets).toBeGreaterThan(500);
+});
+
+it("tells a discontinued item from a departed customer's favourite and from a short gap", () => {
+  // Twelve weekly customers over 20 weeks. Item 1 stops in week 10, item 2 in week 19; item 3 leaves with customer 0.
+  const weeks = (customer) => Array.from({ length: customer === 0 ? 10 : 20 }, (_, week) => week);
+  const customers = Array.from({ length: 12 }, (_, customer) => customer);
+  const baskets = customers.map((customer) =>
+    weeks(customer).map((week) => [0, week < 10 ? 1 : 0, week < 19 ? 2 : 0, customer === 0 ? 3 : 0]),
+  );
+  const days = customers.map((customer) => weeks(customer).map((week) => 7 * week));
+  expect([...discontinuedItems(toHistories(baskets, 4, days))]).toEqual([0, 1, 0, 0]);
+});
+
+it("recovers the calibration that made the outcomes", () => {
+  const random = new Random(1, "");
+  const outcomes = Array.from({ length: 20_000 }, () => {
+    const [score, size] = [random.normal() - 1, 1 + random.uniform()];
+    return { score, size, happened: random.uniform() < sigmoid(0.7 * score + 0.5 * size - 1) };
+  });
+  const fitted = fitCalibration(outcomes);
+  expect(calibrated(fitted, 1, 2)).toBeCloseTo(sigmoid(0.7), 1);
+  expect(calibrated(fitted, -2, 1)).toBeCloseTo(sigmoid(-1.9), 1);
+  expect(fitted[0]).toBeCloseTo(0.7, 1);
+});
+
+it("tallies the same leaders as a sort", () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.nat(40), { maxLength: 300, size: "max" }),
+      fc.integer({ min: 1, max: 20 }),
+      (indices, limit) => {
+        const tally = new Tally(41);
+        tally.add(Int32Array.from(indices), undefined, 0, indices.length, 1);
+        const largest = (chosen) =>
+          chosen.map((index) => indices.filter((other) => other === index).length).sort((a, b) => b - a);
+        const even = (index) => index % 2 === 0;
+        expect(largest(tally.leaders(limit, even))).toEqual(
+          largest([...new Set(indices)].filter(even)).slice(0, limit),
+        );
+      },
+    ),
+  );
+});

@@ -1,0 +1,46 @@
+import { expect, it } from "vitest";
+import { formatDay, parseDay } from "../data/days.js";
+import { ordersFrom } from "../data/records.js";
+import { due } from "./due.js";
+import { train } from "./train.js";
+
+const END = parseDay("2025-06-30", "");
+
+/** Customer n orders every 21 days, last n mod 21 days before the end; from 210 up they left a hundred days earlier. */
+const records = Array.from({ length: 280 }, (_, n) =>
+  Array.from({ length: 5 + (n % 13) }, (_, back) => ({
+    customer: String(n),
+    date: formatDay(END - (n % 21) - 21 * back - (n >= 210 ? 105 : 0)),
+    items: [`usual of ${n}`],
+  })),
+).flat();
+const { model } = await train(ordersFrom(records), { model: "gp-pop" });
+
+async function list(options, from = model) {
+  const customers = [];
+  for await (const customer of due(from, options)) customers.push(customer);
+  return customers;
+}
+
+it("lists those whose rhythm falls into the window, and not those who have left", async () => {
+  const customers = await list({ within: 7, k: 1, minProbability: 0.5 });
+  const expected = Array.from({ length: 210 }, (_, n) => n).filter((n) => n % 21 >= 14);
+  expect(customers.map(({ customer_id }) => Number(customer_id)).sort((a, b) => a - b)).toEqual(expected);
+  expect(customers.find(({ customer_id }) => customer_id === "18")).toMatchObject({
+    last_order: "2025-06-12",
+    expected_date: "2025-07-03",
+    items: [{ item_id: "usual of 18" }],
+  });
+});
+
+it("lists about as many as will order, also for a window further ahead", async () => {
+  const ids = (await list({ within: 7, from: "2025-07-08" })).map(({ customer_id }) => Number(customer_id));
+  expect(Math.abs(ids.length - 70)).toBeLessThanOrEqual(7);
+  expect(ids.filter((n) => n < 210 && n % 21 >= 7 && n % 21 < 14).length).toBeGreaterThanOrEqual(63);
+});
+
+it("refuses a window in the past, and orders without dates", async () => {
+  await expect(list({ from: "2025-01-01" })).rejects.toThrow(/go on to 2025-06-30/);
+  const undated = await train(ordersFrom([{ customer: "a", items: ["tea"] }]));
+  await expect(list({}, undated.model)).rejects.toThrow(/no dates/);
+});
