@@ -21,7 +21,6 @@ export function showBasket({ stranger, items }, before, { onAdd, onSoldOut }) {
         h("bdi.name", {}, name),
         item.quantity > 1 && h("span.quiet", {}, ` × ${item.quantity}`),
         !item.repeat && !stranger && h("span.tag", {}, "new to them"),
-        reason(item, rank),
       ),
       h("div.chance", {}, before && movement(item, rank, before, earlier[rank]), chance(item)),
       h(
@@ -34,6 +33,7 @@ export function showBasket({ stranger, items }, before, { onAdd, onSoldOut }) {
         ),
         h("button", { ariaLabel: `Sold out: ${name}`, onclick: () => onSoldOut(item) }, "Sold out"),
       ),
+      reason(item, rank),
     );
   });
   fill($("basket"), rows.length > 0 ? rows : [h("li.empty", {}, "There is nothing of this kind to offer.")]);

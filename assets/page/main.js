@@ -29,6 +29,8 @@ const listCustomers = latestOnly(searchCustomers, ({ customers }) => {
     return h("li", {}, h("button", properties, h("bdi", {}, id), h("span", {}, counted(orders, "order"))));
   });
   fill($("customers"), rows.length > 0 ? rows : [h("li.empty", {}, "Nobody matches. Press Enter to start a history.")]);
+  // On a phone the list is one row that scrolls sideways.
+  $("customers").scrollLeft = ($("customers").querySelector("[aria-current=true]")?.offsetLeft ?? 0) - 60;
 });
 
 const listItems = latestOnly(

@@ -2,7 +2,7 @@ import { $, h } from "./dom.js";
 import { counted, dayText, nameOf, percent } from "./words.js";
 
 /** How many items and orders are drawn at first, and on request. */
-const SIZES = { short: { items: 14, orders: 14 }, long: { items: 300, orders: 60 } };
+const SIZES = { short: { items: 14, orders: 12 }, long: { items: 300, orders: 60 } };
 
 /** Draws items against orders, oldest on the left, with the prediction as the last column. */
 export function showTimeline(allOrders, predicted, expanded) {
