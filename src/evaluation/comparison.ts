@@ -31,6 +31,8 @@ export interface Test extends Difference {
 
 export interface ModelResult extends Summary {
   model: string;
+  /** What the model is, which also says where it is a reconstruction. */
+  about: string;
   /** Null, like the seconds, for lists that were made elsewhere. */
   options: OptionValues | null;
   /** Means over the runs. */
@@ -50,9 +52,7 @@ export interface ModelResult extends Summary {
 }
 
 /** What one model gave under each seed, or lists from elsewhere, which have no runs. */
-export interface Entrant {
-  model: string;
-  options: OptionValues | null;
+export interface Entrant extends Pick<ModelResult, "model" | "about" | "options"> {
   lists: Lists[];
   forecasts: Forecast[];
   runs: Omit<Run, "metrics">[];
@@ -65,7 +65,7 @@ export interface Measured {
 
 /** Everything about one model but the tests against others. */
 export function measureEntrant(targets: Targets, entrant: Entrant, cutoffs: readonly number[]): Measured {
-  const { model, options, lists, forecasts, runs } = entrant;
+  const { model, about, options, lists, forecasts, runs } = entrant;
   const summaryOf = (perCustomer: PerCustomer, ofSeeds: Lists[]): Summary => {
     const summary = summarise(perCustomer);
     for (const k of cutoffs) summary.metrics[`coverage@${k}`] = mean(ofSeeds.map((one) => coverage(targets, one, k)));
@@ -77,6 +77,7 @@ export function measureEntrant(targets: Targets, entrant: Entrant, cutoffs: read
     (lists.length === 1 ? summary : summaryOf(measure(targets, [one], cutoffs).perCustomer, [one])).metrics;
   const result: ModelResult = {
     model,
+    about,
     options,
     ...summary,
     fitSeconds: runs.length > 0 ? mean(runs.map((run) => run.fitSeconds)) : null,

@@ -4,6 +4,7 @@ import type { Interval } from "../evaluation/statistics.js";
 import { figure } from "../evaluation/verdict.js";
 import { YARDSTICK } from "../models/registry.js";
 import { AUTO_DEPTH } from "../ranking/basket-size.js";
+import { counted } from "../runtime/text.js";
 import { categoryAxis, chart, dots, guide, line, logAxis, numberAxis, type Point } from "./charts.js";
 import type { Html } from "./page.js";
 import { INK, MUTED, PALETTE, RULE, YARDSTICK_GREY } from "./style.js";
@@ -32,16 +33,17 @@ interface Lines {
   pointsOf(model: Plotted): Point[];
 }
 
-/** One line for each model that has a colour and points; false if there is none. */
+/** A line for each model that has points and a colour, or else for the best with points; false if none has any. */
 function modelLines(
   models: Plotted[],
   { title, caption, xAxis, yAxis, pointsOf }: Lines,
   guides: Point[][] = [],
 ): Html | false {
   const drawable = models.filter((model) => pointsOf(model).length > 0);
-  const shown = drawable.filter(({ colour }) => colour !== UNCOLOURED);
+  const shown = drawable.filter(({ colour }, position) => colour !== UNCOLOURED || position === 0);
   const series = shown.map((model) => line(model.colour, pointsOf(model))).reverse();
-  const omitted = shown.length < drawable.length && `The ${drawable.length - shown.length} weakest are left out.`;
+  const omitted =
+    shown.length < drawable.length && `Not shown: ${counted(drawable.length - shown.length, "weaker model")}.`;
   return (
     shown.length > 0 &&
     chart({

@@ -161,9 +161,12 @@ function methodSection(evaluation: Evaluation, models: Plotted[]): Html {
           "not that between training runs.",
       ],
     ]),
-    html`<h3>Options</h3>`,
+    html`<h3>Models</h3>`,
     terms(
-      models.map(({ model, options }) => [model, options ? valuesText(options) || "none" : "lists made elsewhere"]),
+      models.map(({ model, about, options }) => [
+        model,
+        html`${about} <span class="note">${valuesText(options ?? {})}</span>`,
+      ]),
     ),
     html`<h3>Metrics</h3>`,
     terms(Object.values(ALL_METRICS).map(({ label, definition }) => [label, definition])),

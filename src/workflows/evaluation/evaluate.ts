@@ -80,13 +80,8 @@ export async function evaluate(orders: Orders, options: EvaluateOptions = {}): P
     firstLists.push(entrant.lists[0]);
   };
   for (const given of outside) {
-    enter({
-      model: given.name,
-      options: null,
-      lists: [indexLists(orders, split, given, k, options)],
-      forecasts: [],
-      runs: [],
-    });
+    const lists = [indexLists(orders, split, given, k, options)];
+    enter({ model: given.name, about: "Lists made elsewhere.", options: null, lists, forecasts: [], runs: [] });
   }
   await withJobs(split, options, async (run) => {
     for (const entry of choices) enter(await runSeeds(run, split, { ...entry, seeds, k }, options));
@@ -132,10 +127,10 @@ async function runSeeds(
   { model, options, label, seeds, k }: Required<ModelChoice> & { seeds: number[]; k: number },
   { signal, onProgress, onNotice }: Task,
 ): Promise<Entrant> {
-  const { fit, probabilities } = findModel(model);
+  const { fit, probabilities, summary } = findModel(model);
   // Sampled candidates always hold the target, so their hit rates are not the probabilities of anything.
   const job = { model, options, k, forecast: probabilities && !split.test.candidates };
-  const entrant: Entrant = { model: label, options, lists: [], forecasts: [], runs: [] };
+  const entrant: Entrant = { model: label, about: summary, options, lists: [], forecasts: [], runs: [] };
   // A model without training has nothing that a seed could change.
   for (const seed of fit ? seeds : seeds.slice(0, 1)) {
     const { lists, forecast, ...rest } = await run({ ...job, seed }, { signal, onProgress, onNotice });
