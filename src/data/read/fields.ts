@@ -43,7 +43,7 @@ export function toOrderTable({ columns, ...table }: Table<OrderPlan>): OrderTabl
   const cells = cellsIn(roles);
   const mapped = (role: Role, change: (text: string) => string): Column[] =>
     cells(role).map((column) => mapColumn(column, change));
-  const order = firstFilled(cells("order").map(asIds));
+  const order = firstFilled(cells("order").map(asIds).map(ungrouped));
   const [date, month, year] = [cells("date")[0], cells("month")[0], cells("year")[0]];
   const dash = (left: Column, right: Column): Column => zipColumns(left, right, (a, b) => `${a}-${b}`);
   const fields: Fields = {
@@ -103,6 +103,12 @@ export function asIds(column: Column): Column {
   const decimals = column.values.filter((text) => /^\d+[.,]\d+$/.test(text));
   if (decimals.length === 0 || decimals.some((text) => !/[.,]00?$/.test(text))) return column;
   return mapColumn(column, (text) => text.replace(/^(\d+)[.,]00?$/, "$1"));
+}
+
+/** Undoes a spreadsheet's "1,001", which would sort before "999". */
+function ungrouped(orders: Column): Column {
+  const grouped = orders.values.every((id) => /^(\d{1,3}([,. ]\d{3})*|\D*)$/.test(id));
+  return grouped ? mapColumn(orders, (id) => id.replace(/(?<=\d)\D/g, "")) : orders;
 }
 
 /** Blanks what guests share, so that they never become one customer. */

@@ -4,13 +4,17 @@
  */
 export type Names = readonly string[];
 
-/** A header without case, accents, spaces, punctuation or RecBole's type: "Order #" is "orderno". */
-export function headerKey(header: string): string {
+/**
+ * A header without case, accents, spaces, punctuation or RecBole's type: "Order #" is "orderno". Of a list in JSON,
+ * "items[].sku" is "lineitemsku", but "items[].id" is "listedid", since unlike a "line item id" it may be the item's.
+ */
+function headerKey(header: string): string {
   return header
     .slice(0, 100)
     .normalize("NFKD")
     .toLowerCase()
     .replace(/:(token|float)(_seq)?$/, "")
+    .replace(/^.*\[\]\.id$/, "listedid")
     .replace(/^.*\[\]\./, "lineitem")
     .replace(/(?<=.)#|n°/g, "no")
     .replace(/[^\p{L}\p{N}]/gu, "");
@@ -24,7 +28,7 @@ export class Headers {
   private readonly keys: string[][];
 
   constructor(readonly texts: readonly string[]) {
-    this.keys = texts.map((text) => [headerKey(text), headerKey(text.slice(0, 100).replace(/\(.*\)$/, ""))]);
+    this.keys = texts.map((text) => [headerKey(text), headerKey(text.slice(0, 100).replace(/[(（].*[)）]$/, ""))]);
   }
 
   /** The position of the column with the best of the names. */

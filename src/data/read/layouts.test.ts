@@ -175,6 +175,7 @@ describe("ordinary words", () => {
     "Member_number,Receipt,Date,itemDescription,Units",
     "Kundennummer,Bestellnummer,Bestelldatum,Artikelnummer,Menge",
     "N° client,Numéro de commande,Date de commande,Produit,Quantité",
+    "Customer,Order,Date,Item,Quantity （pcs）",
     "Customer,Transaction,Timestamp,Product,Quantity (pcs)",
   ])("reads %s", async (header) => {
     expect((await read(`${header}\nann,1,2025-03-01,tea,2\n`)).baskets).toEqual(["ann 1 2025-03-01: tea×2"]);
@@ -200,6 +201,15 @@ describe("ordinary words", () => {
     await expect(read(crowded, { dateColumn: "Paid" })).rejects.toThrow(
       /no date column.*"Ship Date".*--date-column "Paid"/,
     );
+  });
+
+  it("knows a customer without an id by email, else as written", async () => {
+    const orders = await read("customer,email,order,item\nAnn,a@x.io,1,tea\nBob,,2,tea\n");
+    expect(orders.customerIds).toEqual(["Bob", "a@x.io"]);
+  });
+
+  it("does not take a line's id for its item", async () => {
+    expect((await read("user,order,line_item_id,product\nann,1,77,tea\n")).itemIds).toEqual(["tea"]);
   });
 
   it("makes a date of year, month and day", async () => {

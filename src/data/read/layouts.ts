@@ -1,5 +1,5 @@
 import type { Names } from "./headers.js";
-import { SKUS, VOCABULARY, type Vocabulary } from "./vocabulary.js";
+import { CUSTOMER_IDS, SKUS, VOCABULARY, type Vocabulary } from "./vocabulary.js";
 
 /** How one kind of export differs from a table whose headers are ordinary words. */
 export interface Layout {
@@ -21,7 +21,6 @@ export interface Layout {
   fees?: RegExp;
   /** Baskets have only their positions, so a further file goes on where the one before ends. */
   continues?: boolean;
-  dateFormat?: string;
   /** Of the shop's clock, in hours, where dates are Unix times. */
   utcOffset?: number;
 }
@@ -31,7 +30,7 @@ const WOOCOMMERCE = {
     // Customers who sometimes check out as guests keep their email but not their id.
     customer: [
       ["billingemail|emailbilling", "(customer)?email"],
-      ["customer(user)?id", "customeruser"],
+      ["customeruserid", ...CUSTOMER_IDS, "customeruser"],
     ],
     item: [SKUS.slice(0, 1)],
   },
@@ -77,7 +76,7 @@ export const LAYOUTS: readonly Layout[] = [
     },
     ...TA_FENG,
   },
-  { name: "Dunnhumby", signature: ["householdkey", "basketid", "day"], dateFormat: "days" },
+  { name: "Dunnhumby", signature: ["householdkey", "basketid", "day"] },
   {
     // Its order ids say nothing about time.
     name: "Instacart",
@@ -93,11 +92,11 @@ export const LAYOUTS: readonly Layout[] = [
     },
     utcOffset: 8,
   },
-  { name: "nested baskets", signature: ["customer", "basketposition", "lineitemid"], continues: true },
+  { name: "nested baskets", signature: ["customer", "basketposition", "listedid"], continues: true },
   {
     // Beside a list of lines, a bare "id" is the order's.
     name: "nested orders",
-    signature: ["lineitem(id|itemid|productid|sku|name|title)", "id"],
+    signature: ["listedid|lineitem(itemid|productid|sku|name|title)", "id"],
     columns: { order: [[...VOCABULARY.order![0], "id"]] },
   },
   { name: "table", signature: [] },

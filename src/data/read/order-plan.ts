@@ -1,7 +1,14 @@
 import { Headers } from "./headers.js";
 import { type Layout, LAYOUTS } from "./layouts.js";
 import type { Plan } from "./table.js";
-import { LAST_RESORTS, type Role, VOCABULARY, type Vocabulary } from "./vocabulary.js";
+import {
+  CUSTOMER_IDS,
+  CUSTOMER_NAME,
+  CUSTOMER_WITHOUT_ID,
+  type Role,
+  VOCABULARY,
+  type Vocabulary,
+} from "./vocabulary.js";
 
 /** Headers named by the user; each replaces what would be recognised. */
 export interface ColumnChoices {
@@ -29,43 +36,44 @@ export function planOrders(row: Headers, choices: ColumnChoices): OrderPlan {
     headerless ? headerless.row.test(row.texts.join()) : signature.every((name) => row.find([name]) !== undefined),
   )!;
   const headers = layout.headerless ? new Headers(layout.headerless.headers) : row;
-  const vocabulary = { ...VOCABULARY, ...layout.columns };
-  const roles = findRoles(headers, vocabulary);
-  for (const role of ["customer", "item"] as const) {
-    const position = headers.find(LAST_RESORTS[role]!);
-    if (!roles[role] && position !== undefined) roles[role] = [position];
-  }
-
-  const missing: string[] = [];
-  for (const role of CHOSEN_ROLES) {
-    const header = choices[`${role}Column`];
-    const position = header === undefined ? undefined : headers.named(header);
-    if (header !== undefined) delete roles[role];
-    if (position === undefined) continue;
-    for (const other of CHOSEN_ROLES)
-      if (roles[other]?.[0] === position && !choices[`${other}Column`]) delete roles[other];
-    roles[role] = [position];
-  }
+  const withoutId = headers.find(CUSTOMER_IDS) === undefined && { customer: CUSTOMER_WITHOUT_ID };
+  const vocabulary = { ...VOCABULARY, ...withoutId, ...layout.columns };
+  const found = findRoles(headers, vocabulary);
+  const slots = found.item || found.name || choices.itemColumn ? [] : findSlots(headers, vocabulary);
+  const hasItem = found.item || found.name || slots.length > 0 || choices.itemColumn;
+  const lastResorts: Vocabulary = {
+    customer: [[CUSTOMER_NAME]],
+    // A line's id is its item's only if it has no other, and a bare "id" is an order's only where rows are orders.
+    item: layout.columns?.item && hasItem ? [] : [["(lineitem)?productid", "listedid"]],
+    order: hasItem ? [] : [["id"]],
+  };
+  const roles = applyChoices({ ...findRoles(headers, lastResorts), ...found }, headers, choices);
   if (roles.time?.[0] === roles.date?.[0]) delete roles.time;
+  if (roles.date) delete roles.position;
   if (!roles.month || !roles.year || headers.named("day") !== roles.date?.[0]) {
     delete roles.month;
     delete roles.year;
   }
-  if (roles.date) delete roles.position;
 
-  const slots = roles.item || roles.name || choices.itemColumn ? [] : findSlots(headers, vocabulary);
-  const hasItem = roles.item || (!choices.itemColumn && (roles.name || slots.length));
-  // A list of orders without their lines may call its key just "id".
-  const id = headers.find(["id"]);
-  if (!hasItem && !roles.order && !choices.orderColumn && id !== undefined) roles.order = [id];
-  if (!roles.customer) missing.push("customer");
-  if (!hasItem) missing.push("item");
-  const unordered = !roles.order && !roles.date && !roles.position && !choices.orderColumn && !choices.dateColumn;
-  for (const role of ["order", "date"] as const) {
-    if (!roles[role] && (unordered || choices[`${role}Column`])) missing.push(role);
-  }
-  const wanted = [roles, ...slots].flatMap((found) => Object.values(found).flat());
+  const placed = roles.order || roles.date || roles.position || choices.orderColumn || choices.dateColumn;
+  const canLack = { customer: false, item: roles.name || slots.length > 0, order: placed, date: placed };
+  const missing = CHOSEN_ROLES.filter((role) => !roles[role] && (choices[`${role}Column`] || !canLack[role]));
+  const wanted = [roles, ...slots].flatMap((columns) => Object.values(columns).flat());
   return { layout, roles, slots, wanted, missing, headers: layout.headerless?.headers };
+}
+
+/** A column that the user names takes its role, and leaves any other. A name that is not there leaves the role empty. */
+function applyChoices(roles: Roles, headers: Headers, choices: ColumnChoices): Roles {
+  for (const role of CHOSEN_ROLES) {
+    const header = choices[`${role}Column`];
+    if (header === undefined) continue;
+    const position = headers.named(header);
+    for (const other of CHOSEN_ROLES) {
+      if (other === role || (roles[other]?.[0] === position && !choices[`${other}Column`])) delete roles[other];
+    }
+    if (position !== undefined) roles[role] = [position];
+  }
+  return roles;
 }
 
 function findRoles(headers: Headers, vocabulary: Vocabulary): Roles {
@@ -82,7 +90,7 @@ function findSlots({ texts }: Headers, { item, name, quantity }: Vocabulary): Ro
   const groups = new Map<string, number[]>();
   texts.forEach((text, position) => {
     const number = /\d+/.exec(text)?.[0];
-    if (number) groups.set(number, [...(groups.get(number) ?? []), position]);
+    if (number) (groups.get(number) ?? groups.set(number, []).get(number)!).push(position);
   });
   const slots = [...groups.values()].map((positions) => {
     const unnumbered = new Headers(positions.map((position) => texts[position].replace(/\d+/, "")));

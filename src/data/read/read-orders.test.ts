@@ -154,6 +154,10 @@ describe("several files", () => {
   });
 });
 
+it("sorts order numbers that have thousands separators as numbers", async () => {
+  expect((await read("user;order;item\na;1.001;jam\na;999;tea\n")).baskets).toEqual(["a 999: tea", "a 1001: jam"]);
+});
+
 it("makes one basket a day on request, if there are dates", async () => {
   const twice = `${HEADER}ann,1,2025-03-01,tea,1\nann,2,2025-03-01,tea,2\n`;
   expect((await read(twice, { basket: "day" })).baskets).toEqual(["ann 2025-03-01: tea×3"]);
@@ -217,6 +221,7 @@ describe("refusals", () => {
     ['[\n{"a": 1},\n{"a" 2}]', /line 3, is not valid JSON/],
     [`[${'{"a":'.repeat(5000)}1${"}".repeat(5000)}]`, /32 levels of nesting/],
     [`${HEADER}ann,1,"${"x\n".repeat(3e6)}`, /4 MB on line 2/],
+    ['// orders\n[{"a": 1}]', /is not valid JSON/],
     [",a".repeat(20_000), /20,001 columns/],
     [`user,order,item\n${rows(100_001, (n) => `a,1,${n}`)}`, /limit is 100,000 items/],
   ])("case %#", (content, message) =>

@@ -81,13 +81,11 @@ function wayOut(missing: readonly string[], choices: ColumnChoices): string {
   return `Name the ${missing.length > 1 ? "columns" : "column"} with ${flags}${catalogue ? ", or pass a catalogue with --items" : ""}.`;
 }
 
-function judgeAll(tables: readonly OrderTable[], { dateFormat }: ReadOptions, notes: string[]): JudgedTable[] {
+function judgeAll(tables: readonly OrderTable[], { dateFormat: format }: ReadOptions, notes: string[]): JudgedTable[] {
   const others = tables.map(({ fields }) => fields.date?.values ?? []);
   return tables.map((table) => {
-    const { dateFormat: usual, utcOffset } = table.plan.layout;
-    const dates =
-      table.fields.date &&
-      dateStyle(table.fields.date.values, table.name, { format: dateFormat ?? usual, utcOffset, others });
+    const { utcOffset } = table.plan.layout;
+    const dates = table.fields.date && dateStyle(table.fields.date.values, table.name, { format, utcOffset, others });
     if (dates?.note) notes.push(dates.note);
     return judge(table, dates?.read);
   });

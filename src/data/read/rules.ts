@@ -40,7 +40,8 @@ const STATUSES: [SkipReason, RegExp][] = [
   ["unpaid", /^(pending payment|(checkout |auto )?draft|abandoned|zahlung ausstehend)$/],
 ];
 
-const OTHER_EVENTS = /^(pv|fav(ou?rite)?|like|impression|search|rating|review)$|view|click|cart|wish|collect|browse/;
+const OTHER_EVENTS =
+  /^(pv|fav(ou?rite)?|like|impression|search|rating|review)$|\b(page)?view(ed)?\b|\bclick|cart$|wish ?list/;
 const CHARGE = "(shipping|delivery|postage|carriage|freight)";
 const FEE = new RegExp(
   `^(tips?|gratuity|fees?|surcharge|discount|coupon|rounding|(sales )?tax|vat|custom amount|versand(kosten)?|trinkgeld` +

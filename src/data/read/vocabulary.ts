@@ -34,6 +34,7 @@ const ITEM =
   "(item|lineitem|orderitem|product|productitem|prod|article|artikel|produkt|produit|producto|prodotto|goods)";
 const DATE = "(date|datetime|dateandtime|dt|datum|timestamp|ts)(utc|gmt|local)?";
 const EMAIL = ["(customer|user|client|buyer|contact)?e?mail(address|adresse)?", "(billing)e?mail(address)?"];
+const PHONE = ["(customer|billing)?(phone|telephone|mobile)(number|no)?"];
 const ITEM_WORD = `${ITEM}(bought|purchased|ordered)?`;
 
 /** "customer id", or "id client" and "numéro de commande". */
@@ -55,7 +56,7 @@ export const SKUS: Names = [
 const PRODUCT_IDS: Names = ["(lineitem)?productid"];
 
 /** Any column that identifies an item, for files other than orders. */
-export const ITEM_IDS: Names = [...PRODUCT_IDS, ...SKUS, ITEM_WORD, "id"];
+export const ITEM_IDS: Names = [...PRODUCT_IDS, ...SKUS, ITEM_WORD, "id|listedid"];
 
 export const CUSTOMER_IDS: Names = [
   // A till's "user" may be the cashier, so the other words come first.
@@ -66,7 +67,7 @@ export const CUSTOMER_IDS: Names = [
 
 /** The ordinary words for each role. A layout overrides those roles that its source names in its own way. */
 export const VOCABULARY: Vocabulary = {
-  customer: [CUSTOMER_IDS, EMAIL, ["(customer|billing)?(phone|telephone|mobile)(number|no)?"]],
+  customer: [CUSTOMER_IDS, EMAIL, PHONE],
   order: [
     [idOf("(order|salesorder|basket)"), idOf(ORDER), "order|basket|invoice|transaction|receipt|bestellung|commande"],
   ],
@@ -106,8 +107,7 @@ export const VOCABULARY: Vocabulary = {
   test: [["(is)?test(order)?"]],
 };
 
-/** Taken only where the table has nothing better: two people can share a name, and a line's id is not always its item. */
-export const LAST_RESORTS: Partial<Record<Role, Names>> = {
-  customer: [CUSTOMER, `${CUSTOMER}(full)?name`],
-  item: ["lineitemid"],
-};
+/** For a table without customer ids. A bare "customer" may be a name, which two people can share. */
+export const CUSTOMER_WITHOUT_ID: readonly Names[] = [EMAIL, [CUSTOMER], PHONE];
+
+export const CUSTOMER_NAME = `${CUSTOMER}(full)?name`;

@@ -8,8 +8,8 @@ export async function excelSheets(input: Input): Promise<Sheet[]> {
   const zip = await wholeDocument(input.chunks(), input.name);
   const limit = Math.min(input.maxBytes, LIMITS.documentBytes);
   if (unpackedSize(zip) > limit) throw tooLarge(input.name, limit, "Save it as CSV.");
-  // Whole numbers stay text, so that long ids keep every digit.
-  const parseNumber = (text: string): string => (/^\d+$/.test(text) ? text : String(Number(text)));
+  // Long numbers stay as stored, so that an id keeps every digit or shows that Excel has rounded it.
+  const parseNumber = (text: string): string => (Number(text) >= 1e15 ? text : String(Number(text)));
   const sheets = await readWorkbook(zip, { parseNumber }).catch((cause: unknown) => {
     const wayOut = "Unzip it if it is an archive, or save it again as .xlsx or CSV.";
     throw new InputError(`${input.name} is not a readable Excel workbook. ${wayOut}`, { cause });

@@ -72,7 +72,7 @@ describe("the CSV scanner", () => {
 describe("JSON", () => {
   const head = '"customer": {"id": 9007199254740993}, "date": "2025-03-01T23:30:00-05:00"';
   const nested = `{"id": 1, ${head}, "tags": ["a"], "items": [{"id": "007", "quantity": 2}, "tea"]}`;
-  const flat = [`{${head}, "order": 1, "sku": "007", "qty": 2}`, `{"sku": "tea", "order": "1", ${head}}`];
+  const flat = [`{${head}, "order": 1, "sku": "007", "qty": 2}`, `{"sku": "tea", "order": "1", "qty": NaN, ${head}}`];
 
   it.each([
     nested,

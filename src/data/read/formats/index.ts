@@ -9,6 +9,8 @@ import type { Sheet } from "./sheet.js";
 
 const DELIMITERS = { ",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars" };
 const BYTE_ORDER_MARKS: Record<string, string | undefined> = { "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be" };
+/** A comment or a code fence before it is an error to report, not a sign of CSV. */
+const JSON_START = /^((\/\/|```).*\r?\n)?\s*(\{\s*["}]|\[\s*[[{"\]\d])/;
 
 /** The grids that a file may hold. Its first bytes tell the format, since a pipe or an upload has no extension. */
 export async function sheetsOf(input: Input, options: InputOptions): Promise<Sheet[]> {
@@ -23,7 +25,7 @@ export async function sheetsOf(input: Input, options: InputOptions): Promise<She
   if (text.head.subarray(0, 8).includes(0)) {
     throw new InputError(`${input.name} is not a table in a known format. If it is text, name its --encoding.`);
   }
-  if (/^\s*(\{\s*["}]|\[\s*[[{"\]\d])/.test(text.head.toString("latin1", 0, 1000))) return [await jsonSheet(text)];
+  if (JSON_START.test(text.head.toString("latin1", 0, 1000))) return [await jsonSheet(text)];
   return Object.entries(DELIMITERS).map(([delimiter, format]) => delimitedSheet(text, delimiter, format));
 }
 

@@ -43,7 +43,7 @@ export async function jsonSheet(input: Input): Promise<Sheet> {
 
 /** Whether one of the first lines is a whole object that a second one follows with no comma between. */
 function isJsonLines(head: string): boolean {
-  return /^\s*\{/.test(head) && /\}[ \t]*[\r\n]\s*\{/.test(head);
+  return /\}[ \t]*[\r\n]\s*\{/.test(head);
 }
 
 function lineRecords(input: Input): Records {
@@ -76,12 +76,12 @@ async function parseDocument(input: Input): Promise<unknown> {
   }
 }
 
-/** Numbers too long for a double are quoted first, so that ids keep every digit. */
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[-\d][\d.eE+-]*|NaN/g;
+
+/** Ids too long for a double are quoted first, so that they keep every digit, and so is the NaN that Python writes. */
 function parse(text: string): unknown {
-  const quoteIfLong = (token: string): string => (/^\d{16,}$/.test(token) ? `"${token}"` : token);
-  return JSON.parse(
-    /\d{16}/.test(text) ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|[-\d][\d.eE+-]*/g, quoteIfLong) : text,
-  );
+  const quote = (token: string): string => (/^(\d{16,}|NaN)$/.test(token) ? `"${token}"` : token);
+  return JSON.parse(/\d{16}|NaN/.test(text) ? text.replace(TOKEN, quote) : text);
 }
 
 /** A list of records, such a list under a key (`{"orders": […]}`), one record, or `{customer: [[item, …], …]}`. */
