@@ -44,7 +44,6 @@ const cases: Record<string, [string, (...inputs: c.Tensor[]) => c.Tensor]> = {
   "matmul of bᵀ": ["7x19 5x19", (a, b) => c.matmul(a, b, { transposeB: true })],
   "matmul of both transposes": ["19x7 5x19", (a, b) => c.matmul(a, b, { transposeA: true, transposeB: true })],
   "matmul to one column": ["7x19 19x1 1x1", (a, b, bias) => c.matmul(a, b, { bias })],
-  rowDots: ["4x19 4x19", c.rowDots],
   dropout: ["7x19", (x) => c.dropout(x, 0.3)],
   standardize: ["4x37", (x) => c.standardize(x, 1e-5)],
   slices: [

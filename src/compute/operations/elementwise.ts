@@ -1,7 +1,7 @@
 import { accumulate, record, trainingRandom } from "../autograd.js";
 import { Binary, Unary } from "../backends/kernels.js";
 import { empty, filled, kernels, requireShapes, type Tensor } from "../tensor.js";
-import { rowSums, sum, sumTo } from "./products.js";
+import { sum, sumTo } from "./products.js";
 
 const unary =
   (kind: Unary) =>
@@ -74,9 +74,6 @@ export const divide: Arithmetic = binary(
 
 /** The mean of all elements, or 0 if there are none: [1, 1]. */
 export const mean = (x: Tensor): Tensor => divide(sum(x), x.data.length || 1);
-
-/** The dot product of each row of `a` with that of `b`: [rows, 1]. */
-export const rowDots = (a: Tensor, b: Tensor): Tensor => rowSums(multiply(a, b));
 
 /** Zeroes a random share `rate` of the elements and scales up the rest. At inference it does nothing. */
 export function dropout(x: Tensor, rate: number): Tensor {

@@ -59,6 +59,14 @@ export class Parameters {
     return Object.fromEntries([...this.tensors].map(([name, { data }]) => [name, new Float32Array(data)]));
   }
 
+  /** Moves saved values a `share` of the way to the current ones. */
+  blendInto(weights: Weights, share: number): void {
+    for (const [name, { data }] of this.tensors) {
+      const saved = savedArray(weights, name, data.length);
+      for (let i = 0; i < data.length; i++) saved[i] += share * (data[i] - saved[i]);
+    }
+  }
+
   restore(weights: Weights): void {
     for (const [name, { data }] of this.tensors) data.set(savedArray(weights, name, data.length));
   }

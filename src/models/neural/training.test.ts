@@ -12,7 +12,7 @@ async function climb({ count = 400, slope = -1, scores = undefined, signal = und
   const weight = parameters.create("weight", 1, 1, constant(0));
   const [batches, epochs, progress] = [[], [], []];
   const weights = await train(
-    { name: "climber", parameters, predictor: () => ({ score: () => [] }) },
+    { name: "climber", parameters, averaged: settings.averaged, predictor: () => ({ score: () => [] }) },
     { count, loss: (batch) => (batches.push([...batch]), sum(multiply(weight, slope))) },
     { epochs: 100, patience: 2, batchSize: 4, learningRate: 0.01, ...settings },
     {
@@ -31,6 +31,13 @@ test("stops when patience runs out, and returns the weights of the last of the b
   expect(epochs.map(({ validation }) => validation)).toEqual([0.1, 0.05, 0.3, 0.3, 0.2]);
   expect(weight).toBeCloseTo(4, 3);
   expect(epochs[0]).toMatchObject({ examples: 400, loss: expect.closeTo(-0.495, 3) });
+});
+
+test("an average leans to the end of its epoch, and training goes on from the last values", async () => {
+  const { weight, epochs } = await climb({ scores: [0.1, 0.2], averaged: true });
+  // The second epoch's samples are 1 + n/20 with weight n, for n = 1 … 20.
+  expect(weight).toBeCloseTo(1 + 41 / 60, 3);
+  expect(epochs[2].loss).toBeCloseTo(-2.495, 3);
 });
 
 test("gives a small shop 200 steps, with or without validation, but never more than `epochs`", async () => {

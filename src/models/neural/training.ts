@@ -23,7 +23,12 @@ export interface Network {
   predictor?(): Predictor;
   /** Validate on this many customers only. */
   validationLimit?: number;
+  /** Validate and keep each epoch's average parameters, which are free of the noise of its last steps. */
+  averaged?: boolean;
 }
+
+/** How many times an epoch the parameters enter their average. The nth time weighs n. */
+const AVERAGE_SAMPLES = 20;
 
 /** Runs epochs, and remembers the parameters that validated best. {@link train} is the usual way to drive it. */
 export class Trainer {
@@ -52,24 +57,21 @@ export class Trainer {
     }
     const stage = `${network.name}: epoch ${++this.epochs}`;
     const began = performance.now();
-    let [done, loss] = [0, 0];
+    const average = validated && context.validate && network.averaged ? network.parameters.save() : undefined;
+    let [done, loss, samples] = [0, 0, 0];
     for (const batch of chunks(random.shuffle(range(count)), batchSize)) {
       await checkpoint(context, stage, done, count);
       loss += (optimizer.step(() => objective.loss(batch, random, done / count), random) * batch.length) / count;
       if (!Number.isFinite(loss)) throw this.diverged();
       done += batch.length;
+      if (average && done * AVERAGE_SAMPLES >= (samples + 1) * count) {
+        network.parameters.blendInto(average, 2 / (++samples + 1));
+      }
     }
     const seconds = (performance.now() - began) / 1000;
     await checkpoint(context, stage, count, count);
-    context.onEpoch({ seconds, examples: targets, loss, validation: validated ? this.validate() : undefined });
+    context.onEpoch({ seconds, examples: targets, loss, validation: validated ? this.validate(average) : undefined });
     return loss;
-  }
-
-  /** Puts back the parameters that validated best, and starts the search for the best afresh. */
-  restoreBest(): void {
-    if (this.best) this.network.parameters.restore(this.best.weights);
-    this.best = undefined;
-    this.sinceBest = 0;
   }
 
   /** Ends training with the parameters that validated best, or the last ones if nothing was validated. */
@@ -80,14 +82,17 @@ export class Trainer {
     return weights;
   }
 
-  private validate(): number | undefined {
+  private validate(average?: Weights): number | undefined {
     const { network, context } = this;
     if (!context.validate || !network.predictor) return undefined;
+    const current = network.parameters.save();
+    if (average) network.parameters.restore(average);
     const score = context.validate(network.predictor(), network.validationLimit);
+    if (average) network.parameters.restore(current);
     const best = this.best?.score ?? -Infinity;
     this.sinceBest = score > best ? 0 : this.sinceBest + 1;
     // A few customers' lists often stay the same while the model still learns, so a tie goes to the later epoch.
-    if (score >= best) this.best = { score, weights: network.parameters.save() };
+    if (score >= best) this.best = { score, weights: average ?? current };
     return score;
   }
 

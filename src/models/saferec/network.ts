@@ -25,6 +25,7 @@ export type Scorer = () => (windows: Windows) => Logits;
 interface Options extends TrainingOptions {
   maxBaskets: number;
   targets: "all" | "sampled";
+  averaged: boolean;
 }
 
 /** The cross-entropy of each target basket, summed over its items and averaged over the batch. */
@@ -67,7 +68,7 @@ export function fitAndLoad<Own extends Options>(
     fit({ histories }, options, context) {
       const parameters = new Parameters(context);
       const scorer = build(parameters, histories.itemCount, options);
-      const network = { name, parameters, predictor: () => predictorOf(scorer, options) };
+      const network = { name, parameters, predictor: () => predictorOf(scorer, options), averaged: options.averaged };
       return train(network, objectiveOf(scorer, histories, options), options, context);
     },
     load: ({ histories }, options, weights) =>

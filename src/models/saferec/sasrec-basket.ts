@@ -23,6 +23,10 @@ export const sharedOptions = {
     .enum(["all", "sampled"])
     .default("all")
     .describe("an epoch's targets: every basket after a customer's first, or a random one per customer"),
+  averaged: z
+    .boolean()
+    .default(true)
+    .describe("validate and keep the weights' average over an epoch, not their last values"),
   ...trainingOptions,
   batchSize: option.batchSize.default(256),
 };
