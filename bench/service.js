@@ -63,6 +63,8 @@ async function residentMiB(url) {
   return Math.round(/^process_resident_memory_bytes (\d+)/m.exec(metrics)[1] / 2 ** 20);
 }
 
+const secondsSince = (time) => Number(((performance.now() - time) / 1000).toFixed(2));
+
 const data = mkdtempSync(join(tmpdir(), "basketcast-bench-"));
 const bin = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const started = performance.now();
@@ -73,7 +75,7 @@ const server = spawn(process.execPath, [bin, "serve", model, "--data", data, "--
 const exit = once(server, "exit");
 try {
   const [url] = /http\S+/.exec(await once(server.stdout, "data"));
-  const startSeconds = Number(((performance.now() - started) / 1000).toFixed(1));
+  const startSeconds = secondsSince(started);
   const writes = flags.changed ? await load(url, order, { amount: customerIds.length, sampleInt: 50 }) : undefined;
   await load(url, recommendation, { duration: 2 });
   const memoryMiB = [];
@@ -83,7 +85,10 @@ try {
     ...(flags.rate && { overallRate: Number(flags.rate), ignoreCoordinatedOmission: true }),
   }).finally(() => clearInterval(sampler));
   memoryMiB.push(await residentMiB(url));
-  console.log(JSON.stringify({ model: name, customers: customerIds.length, startSeconds, writes, reads, memoryMiB }));
+  const erasing = performance.now();
+  await fetch(`${url}/v1/customers/${encodeURIComponent(customerIds[0])}`, { method: "DELETE", headers });
+  const eraseSeconds = secondsSince(erasing);
+  console.log(JSON.stringify({ model: name, startSeconds, eraseSeconds, writes, reads, memoryMiB }));
 } finally {
   server.kill();
   await exit;

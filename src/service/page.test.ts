@@ -86,6 +86,7 @@ it("shows hostile names as text, within a phone's width, and loads nothing from 
   await page.getByRole("button", { name: "eve" }).click();
   await eventually(() => page.locator("#customer").textContent()).toBe(HOSTILE.customer);
   await basket(page).toContain(MARKUP);
+  await eventually(async () => (await page.locator("[aria-current=true]").boundingBox())?.x).toSatisfy((x) => x >= 0 && x < 100);
   await page.getByRole("button", { name: `Add ${MARKUP} to the order` }).click();
   await page.getByRole("button", { name: `Sold out: ${MARKUP}` }).click();
   await eventually(() => page.locator("#sold-out bdi").allTextContents()).toEqual([MARKUP]);
@@ -99,7 +100,7 @@ it("shows hostile names as text, within a phone's width, and loads nothing from 
 });
 
 it.each([
-  ["cadence", {}, "#basket li:first-child", /bought in \d+ of the last .*\d%/],
+  ["cadence", {}, "#basket li:first-child", /\d%.*bought in \d+ of the last/],
   ["clea", { epochs: 2 }, "#basket li:first-child details", /\d+ kept as relevant and \d+ dropped as noise\w/],
 ])("shows the reasons of %s, and the model's age and accuracy", async (model, options, selector, text) => {
   const file = await modelFile(path(`${model}.model`), simulateShop({ customers: 120, days: 45 }), { model, options });

@@ -36,7 +36,8 @@ export function errorHandler(log: Logger): (error: Error, c: Context) => Respons
         error.status === 415 ? "Send the body as JSON, with Content-Type: application/json." : error.message;
       return c.json({ error: message, field: (error as Refusal).field }, error.status);
     }
-    if (!c.req.raw.signal.aborted) log.error({ err: error }, "request failed");
+    if (c.req.raw.signal.aborted) return c.json({ error: "The request was broken off." }, 400);
+    log.error({ err: error }, "request failed");
     return c.json({ error: "The server could not do this; its log says why. It is safe to try again." }, 500);
   };
 }
