@@ -107,3 +107,13 @@ export function truncateHistories(histories: Histories, lengths: Int32Array): Hi
   });
   return kept;
 }
+
+/** A copy with only the baskets whose time is before `cut`. `times` is per basket, and never falls within a customer. */
+export function historiesBefore(histories: Histories, times: Int32Array, cut: number): Histories {
+  const { customerStart } = histories;
+  const lengths = customerStart.subarray(1).map((end, customer) => {
+    while (end > customerStart[customer] && times[end - 1] >= cut) end--;
+    return end - customerStart[customer];
+  });
+  return truncateHistories(histories, lengths);
+}

@@ -1,6 +1,7 @@
 import {
   basketAt,
   customerCount,
+  historiesBefore,
   historyLength,
   historyOf,
   truncateHistories,
@@ -43,15 +44,12 @@ export function holdOutLastBaskets(all: Histories, share: number, seed: number, 
  */
 export function holdOutNewestDays(all: Histories, days: Int32Array, share: number, seed: number): Holdout {
   const spared = Math.ceil(share * days.length);
-  const cut = days.toSorted()[days.length - spared];
-  const lengths = range(customerCount(all)).map((customer) => {
-    let end = all.customerStart[customer + 1];
-    while (end > all.customerStart[customer] && days[end - 1] >= cut) end--;
-    return end - all.customerStart[customer];
-  });
-  const returning = range(lengths.length).filter((u) => lengths[u] > 0 && lengths[u] < historyLength(all, u));
-  const customers = new Random(seed, "holdout").shuffle(returning).slice(0, MOST_HELD_OUT);
-  return { all, training: truncateHistories(all, lengths), customers };
+  const training = historiesBefore(all, days, days.toSorted()[days.length - spared]);
+  const returning = range(customerCount(all)).filter(
+    (customer) =>
+      historyLength(training, customer) > 0 && historyLength(training, customer) < historyLength(all, customer),
+  );
+  return { all, training, customers: new Random(seed, "holdout").shuffle(returning).slice(0, MOST_HELD_OUT) };
 }
 
 /** Each held-out customer's Recall and NDCG at {@link HOLDOUT_K}, for the first `limit` of them. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { formatDay, parseDay } from "../../data/days.js";
+import { historyLength } from "../../data/histories.js";
 import { ordersFrom } from "../../data/records.js";
 import { simulateShop } from "../../data/simulate/shop.js";
 import { Random } from "../../runtime/random.js";
@@ -91,7 +92,8 @@ it("never replays a basket against a shop that already holds it", () => {
         dated ? days : undefined,
       );
       for (const replay of planReplays(histories, 100, new Random(1, ""))) {
-        const lengths = replay.lengths();
+        const past = replay.past();
+        const lengths = customers.map((_, customer) => historyLength(past, customer));
         const newestKnown = Math.max(...days.map((own, customer) => own[lengths[customer] - 1] ?? -1));
         for (const { customer, position } of replay.targets) {
           targets++;

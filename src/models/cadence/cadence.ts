@@ -5,14 +5,13 @@ import { defineModel, type Weights } from "../model.js";
 import { option } from "../neural/options.js";
 import { judge } from "./checking.js";
 import { replay } from "./examples.js";
-import { knob } from "./knobs.js";
 import { PARTS, START, WIDTH, type Part } from "./layout.js";
 import { CorrectionNetwork } from "./network.js";
 import { CadencePredictor } from "./predictor.js";
 import { Snapshot } from "./snapshot.js";
 
 /** With fewer repeat visits than this, a network that seems to beat counting is as likely to have been lucky. */
-const FEWEST_TARGETS = knob("fewest", 200);
+const FEWEST_TARGETS = 200;
 
 /** The share of examples that are not told the day of the visit, so that one network answers both ways. */
 const UNDATED_SHARE = 0.6;

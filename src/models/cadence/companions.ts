@@ -1,13 +1,18 @@
 import { basketCount, customerCount, type Histories } from "../../data/histories.js";
 import { range } from "../../runtime/arrays.js";
 import type { Habits } from "./habits.js";
-import { knob } from "./knobs.js";
 import { Tally } from "./tally.js";
 
 /** Each of these bounds the work per item, whatever the size of the shop. */
-const BASKETS_PER_ITEM = knob("cbpi", 100);
-const COMPANIONS_PER_ITEM = knob("cpi", 24);
+const BASKETS_PER_ITEM = 100;
+const COMPANIONS_PER_ITEM = 24;
 const LARGEST_BASKET = 200;
+
+/** Lists are picked by share ÷ (overall share)^this, so that best sellers do not fill them all. */
+const DAMPING = 0.25;
+
+/** Shares count this many empty baskets too, so that one coincidence makes no companion. */
+const PRIOR_BASKETS = 3;
 
 /** Item i's newest baskets are `baskets[start[i] … start[i + 1])`. */
 export interface RecentBaskets {
@@ -62,7 +67,7 @@ export class Companions {
     this.lengths = new Int8Array(histories.itemCount).fill(-1);
     this.companions = new Int32Array(histories.itemCount * COMPANIONS_PER_ITEM);
     this.shares = new Float32Array(this.companions.length);
-    this.damping = share.map((value) => value ** -knob("damp", 0.25));
+    this.damping = share.map((value) => value ** -DAMPING);
   }
 
   ask(favourites: Habits["favourites"]): void {
@@ -91,7 +96,7 @@ export class Companions {
   private workOut(item: number): void {
     const { basketStart, items } = this.histories;
     const { start, baskets, later } = this.recent;
-    let total = knob("shrink", 3);
+    let total = PRIOR_BASKETS;
     for (let entry = start[item]; entry < start[item + 1]; entry++) {
       const origin = baskets[entry];
       for (let basket = origin + this.from; basket <= origin + Math.min(this.to, later[origin]); basket++) {

@@ -1,8 +1,7 @@
-import { basketAt, truncateHistories, type Histories } from "../../data/histories.js";
+import { basketAt, type Histories } from "../../data/histories.js";
 import { Random } from "../../runtime/random.js";
 import { checkpoint, type Task } from "../../runtime/task.js";
 import { shopOf } from "../fit.js";
-import { knob } from "./knobs.js";
 import { WIDTH } from "./layout.js";
 import { Examples } from "./network.js";
 import { planReplays } from "./schedule.js";
@@ -32,11 +31,11 @@ const MOST_CHECKS = 2000;
 const MOST_CHECK_ROWS = 300_000;
 
 /** Of the items not bought, about this many of the customer's own become examples, and this share of the new ones. */
-const OWN_MISSES = knob("own", 30);
-const NEW_MISS_RATE = knob("newrate", 0.2);
+const OWN_MISSES = 30;
+const NEW_MISS_RATE = 0.2;
 
 /** From outside the shortlist come this many random items, and this share of those bought. */
-const TAIL_MISSES = knob("tail", 2);
+const TAIL_MISSES = 2;
 const TAIL_HIT_RATE = 0.15;
 
 /** Replays the shop's past: each target basket is set against what was known before it. */
@@ -52,8 +51,8 @@ export async function replay(
   const result: Replayed = { examples: new Examples(WIDTH), targets: 0, checks: [], gaps: [] };
   let checkRows = 0;
   const row = new Float32Array(WIDTH);
-  for (const [age, { lengths, targets }] of replays.entries()) {
-    const snapshot = new Snapshot(shopOf(truncateHistories(histories, lengths())));
+  for (const { past, targets } of replays) {
+    const snapshot = new Snapshot(shopOf(past()));
     for (const { customer, position } of targets) {
       const done = result.targets + result.checks.length;
       if (done % 256 === 0) await checkpoint(context, "cadence: replaying past orders", done, total);
@@ -83,12 +82,11 @@ export async function replay(
         continue;
       }
       result.targets++;
-      const hitWeight =
-        (bought.length / (visit.habits.recentSize * knob("rel", 0) + 5 * (1 - knob("rel", 0)))) ** -knob("pw", 0.5);
-      const aw = (1 - knob("aw", 0)) ** age;
+      // Recall and NDCG count a hit in a small basket for more than one in a large basket.
+      const hitWeight = Math.sqrt(visit.habits.recentSize / bought.length);
       for (const { item, happened, odds } of sample(visit, items, bought, exists, histories.itemCount, random)) {
         visit.describe(item, row, 0);
-        result.examples.add(row, happened, visit.counted(item) + Math.log(odds), aw * (happened ? hitWeight : 1));
+        result.examples.add(row, happened, visit.counted(item) + Math.log(odds), happened ? hitWeight : 1);
       }
     }
   }
@@ -116,7 +114,6 @@ function sample(
     const happened = bought.delete(item);
     if (happened || random.uniform() < rate) chosen.push({ item, happened, odds: 1 / rate });
   }
-  if (TAIL_MISSES === 0) return chosen;
   const odds = (TAIL_HIT_RATE * itemCount) / TAIL_MISSES;
   for (const item of bought)
     if (exists(item) && random.uniform() < TAIL_HIT_RATE) chosen.push({ item, happened: true, odds });

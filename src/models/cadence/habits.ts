@@ -1,5 +1,4 @@
 import type { History } from "../../data/histories.js";
-import { knob } from "./knobs.js";
 
 /** What a purchase still counts for with each basket since. */
 export const BASKET_DECAYS = [0.5, 0.75, 0.9, 0.97];
@@ -7,7 +6,7 @@ export const BASKET_DECAYS = [0.5, 0.75, 0.9, 0.97];
 /** The days after which a purchase counts half. */
 export const DAY_HALF_LIVES = [7, 30, 120];
 
-const FAVOURITES = knob("fav", 25);
+const FAVOURITES = 25;
 
 /** One customer's record with one item. Positions count baskets from the oldest; days are 0 without dates. */
 export class Habit {

@@ -1,16 +1,18 @@
-import { basketCount, customerCount, type Histories } from "../../data/histories.js";
+import { basketCount, customerCount, historiesBefore, type Histories } from "../../data/histories.js";
 import { range } from "../../runtime/arrays.js";
 import type { Random } from "../../runtime/random.js";
-import { knob } from "./knobs.js";
 
 /** One replay of the past: the shop as it stood at a cut, and later baskets to predict from there. */
 export interface Replay {
-  /** How many baskets each customer had at the cut. */
-  lengths: () => Int32Array;
+  /** The baskets before the cut, copied when asked for. */
+  past: () => Histories;
   targets: { customer: number; position: number }[];
 }
 
-const CUTS = knob("cuts", 10);
+const CUTS = 10;
+
+/** Above 1, cuts lie closer together towards the present, whose replays are most like the real question. */
+const CROWDING = 1.3;
 
 /** Targets come from at least this newest share of the baskets, so that a large shop's span more than a day or two. */
 const SHORTEST_WINDOW = 0.15;
@@ -47,28 +49,20 @@ export function planReplays(histories: Histories, mostTargets: number, random: R
     ...new Set(
       Array.from(
         { length: CUTS },
-        (_, cut) => window[Math.floor(window.length * (1 - ((cut + 1) / CUTS) ** knob("cutpow", 1.3)))],
+        (_, cut) => window[Math.floor(window.length * (1 - ((cut + 1) / CUTS) ** CROWDING))],
       ),
     ),
   ];
   const taken = mostTargets / (times.length - times.indexOf(window[0]));
 
-  const replays = cuts.map((cut): Replay => ({
-    lengths: () =>
-      customers.map((customer) => {
-        let end = customerStart[customer + 1];
-        while (end > customerStart[customer] && clock[end - 1] >= cut) end--;
-        return end - customerStart[customer];
-      }),
-    targets: [],
-  }));
+  const replays = cuts.map((cut): Replay => ({ past: () => historiesBefore(histories, clock, cut), targets: [] }));
   for (const customer of customers) {
     for (let basket = customerStart[customer] + 1; basket < customerStart[customer + 1]; basket++) {
       const newest = cuts.findIndex((cut) => cut <= clock[basket]);
       if (newest < 0 || random.uniform() > taken) continue;
       // A model can be asked at any time between two visits, so any cut between them will do.
       const between = cuts.filter((cut) => cut <= clock[basket] && cut > clock[basket - 1]).length;
-      replays[newest + random.below(between * knob("between", 1))].targets.push({
+      replays[newest + random.below(between)].targets.push({
         customer,
         position: basket - customerStart[customer],
       });

@@ -1,16 +1,15 @@
 import { customerCount, type Histories } from "../../data/histories.js";
 import { groupBy } from "../../runtime/arrays.js";
 import type { Habits } from "./habits.js";
-import { knob } from "./knobs.js";
 import { Tally } from "./tally.js";
 
 /** Each of these bounds the work per question, whatever the size of the shop. */
-const NEIGHBOURS = knob("neighbours", 40);
-const ITEMS_PER_CUSTOMER = knob("ipc", 40);
-const BUYERS_PER_ITEM = knob("bpi", 80);
+const NEIGHBOURS = 40;
+const ITEMS_PER_CUSTOMER = 40;
+const BUYERS_PER_ITEM = 80;
 
 /** What a purchase still counts for with each basket since. */
-const DECAY = knob("ndecay", 0.8);
+const DECAY = 0.8;
 
 /**
  * What customers with similar orders buy. A customer is a vector of decayed counts over their latest items; similarity
@@ -39,7 +38,7 @@ export class SimilarCustomers {
     const customers = customerCount(histories);
     this.votes = new Tally(itemCount);
     this.similarities = new Tally(customers);
-    this.rarity = reach.map((share) => Math.log(1 + 1 / share) ** knob("idf", 1));
+    this.rarity = reach.map((share) => Math.log(1 + 1 / share));
     this.start = new Int32Array(customers + 1);
     const capacity = Math.min(histories.items.length, customers * ITEMS_PER_CUSTOMER);
     const [items, owners] = [new Int32Array(capacity), new Int32Array(capacity)];

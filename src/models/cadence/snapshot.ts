@@ -3,7 +3,6 @@ import type { Shop } from "../model.js";
 import { Companions, recentBaskets } from "./companions.js";
 import { discontinuedItems } from "./discontinued.js";
 import { itemFacts, type ItemFacts } from "./item-facts.js";
-import { knob } from "./knobs.js";
 import { ITEM_WIDTH } from "./layout.js";
 import { SimilarCustomers } from "./similar-customers.js";
 
@@ -34,7 +33,7 @@ export class Snapshot {
     this.similar = new SimilarCustomers(histories, facts.reach);
     const recent = recentBaskets(histories, sales);
     this.together = new Companions(histories, recent, facts.share, 0, 0);
-    this.following = new Companions(histories, recent, facts.share, knob("from", 1), knob("follow", 2));
+    this.following = new Companions(histories, recent, facts.share, 1, 2);
     this.itemRows = itemRows(facts, sales);
     this.lastDay = daySpan(histories)?.last;
   }

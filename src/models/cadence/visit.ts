@@ -1,6 +1,5 @@
 import type { History } from "../../data/histories.js";
 import { DAY_HALF_LIVES, Habits, type Habit } from "./habits.js";
-import { knob } from "./knobs.js";
 import { ITEM_WIDTH, START, WIDTH } from "./layout.js";
 import type { Snapshot } from "./snapshot.js";
 
@@ -9,8 +8,8 @@ const { log, log1p } = Math;
 type Row = Float32Array | Float64Array;
 
 /** How many new items each source proposes. */
-const BEST_SELLERS = knob("best", 30);
-const FROM_CROWD = knob("crowd", 12);
+const BEST_SELLERS = 30;
+const FROM_CROWD = 12;
 
 /**
  * One customer's next visit, set against a snapshot of the shop. It uses the snapshot's scratch space, so it is good
