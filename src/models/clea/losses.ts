@@ -16,16 +16,10 @@ import {
   subtract,
   type Tensor,
 } from "../../compute/index.js";
-import type { History } from "../../data/histories.js";
+import type { Batch } from "./batches.js";
 import { splitBy, type Clea, type Encoder, type WeightedView } from "./network.js";
 import type { CleaOptions } from "./options.js";
 import { contextsOf, examplesOf, purchasesOf } from "./views.js";
-
-/** Histories, each with items of the basket that followed it. Every such item makes one example. */
-export interface Batch {
-  histories: History[];
-  targets: Int32Array[];
-}
 
 /** What the second stage is training. */
 export type Phase = "generator" | "encoder" | "joint";

@@ -6,9 +6,10 @@ import { shopOf } from "../fit.js";
 import { nextBaskets } from "../neural/examples.js";
 import { Parameters } from "../neural/parameters.js";
 import { resolveOptions } from "../options.js";
+import { drawBatches } from "./batches.js";
 import { cleaModels } from "./index.js";
 import { cleaOf } from "./network.js";
-import { annealed, drawBatches, trainClea } from "./schedule.js";
+import { annealed, trainClea } from "./schedule.js";
 
 const [clea] = cleaModels;
 

@@ -2,10 +2,11 @@ import { Optimizer, type Tensor } from "../../compute/index.js";
 import { range } from "../../runtime/arrays.js";
 import { Random } from "../../runtime/random.js";
 import type { FitContext, Predictor, Shop, Weights } from "../model.js";
-import { nextBaskets, type NextBaskets } from "../neural/examples.js";
+import { nextBaskets } from "../neural/examples.js";
 import type { Parameters } from "../neural/parameters.js";
 import { train, Trainer } from "../neural/training.js";
-import { anchorLoss, denoisingLoss, type Batch, type Phase } from "./losses.js";
+import { batchOf, drawBatches } from "./batches.js";
+import { anchorLoss, denoisingLoss, type Phase } from "./losses.js";
 import type { Clea, Encoder } from "./network.js";
 import type { CleaOptions, EncoderOptions } from "./options.js";
 import { anchorPredictor, cleaPredictor } from "./scoring.js";
@@ -28,12 +29,11 @@ export async function pretrain(
   { name, parameters, shop, context }: Training,
   options: EncoderOptions,
 ): Promise<{ weights: Weights; epochs: number }> {
-  const { count, history, target } = nextBaskets(shop.histories);
-  const loss = (batch: Int32Array): Tensor =>
-    anchorLoss(encoder, {
-      histories: Array.from(batch, (basket) => history(basket, options.maxBaskets)),
-      targets: Array.from(batch, target),
-    });
+  const baskets = nextBaskets(shop.histories);
+  const loss = (batch: Int32Array): Tensor => {
+    const runs = Array.from(batch, (basket) => ({ basket, items: baskets.target(basket) }));
+    return anchorLoss(encoder, batchOf(baskets, runs, options.maxBaskets));
+  };
   const network = {
     name,
     parameters,
@@ -41,38 +41,9 @@ export async function pretrain(
     validationLimit: VALIDATED_CUSTOMERS,
   };
   let epochs = 0;
-  const weights = await train(network, { count, loss }, { ...options, afterEpoch: () => epochs++ }, context);
+  const settings = { ...options, afterEpoch: () => epochs++ };
+  const weights = await train(network, { count: baskets.count, loss }, settings, context);
   return { weights, epochs };
-}
-
-/** A run of one target basket's items. */
-interface Run {
-  basket: number;
-  items: Int32Array;
-}
-
-/**
- * The batches of one epoch. Target baskets come in random order and are cut only where a batch ends, so that the items
- * of a basket share its anchor.
- */
-export function drawBatches(
-  { count, target }: NextBaskets,
-  { batchSize, epochExamples }: Pick<CleaOptions, "batchSize" | "epochExamples">,
-  random: Random,
-): Run[][] {
-  const batches: Run[][] = [];
-  let examples = 0;
-  for (const basket of random.shuffle(range(count))) {
-    for (let rest = random.shuffle(target(basket).slice()); rest.length > 0;) {
-      if (examples === epochExamples) return batches;
-      if (examples % batchSize === 0) batches.push([]);
-      const items = rest.subarray(0, Math.min(batchSize - (examples % batchSize), epochExamples - examples));
-      batches[batches.length - 1].push({ basket, items });
-      examples += items.length;
-      rest = rest.subarray(items.length);
-    }
-  }
-  return batches;
 }
 
 const ANNEAL_EVERY = 500;
@@ -95,44 +66,33 @@ function validatingPredictor(clea: Clea, { ranker }: Shop, { maxBaskets }: CleaO
  * The second stage, from epoch `done` on: the generator and the encoder train in turn, each with its own optimiser,
  * or together in the joint variant. It stops after `patience` cycles without a better validation score.
  */
-export async function trainDenoising(
-  clea: Clea,
-  training: Training,
-  options: CleaOptions,
-  done: number,
-): Promise<Weights> {
+async function trainDenoising(clea: Clea, training: Training, options: CleaOptions, done: number): Promise<Weights> {
   const { name, parameters, shop, context } = training;
   const { epochs, batchSize, maxBaskets } = options;
   const baskets = nextBaskets(shop.histories);
   const predictor = (): Predictor => validatingPredictor(clea, shop, options);
   const trainer = new Trainer({ name, parameters, predictor, validationLimit: VALIDATED_CUSTOMERS }, context);
   trainer.epochs = done;
-  const optimizerOf = (phase: Phase): Optimizer => new Optimizer(parametersOf(parameters, phase), options);
-  const phases = (clea.joint ? (["joint"] as const) : (["generator", "encoder"] as const)).map((phase) => ({
-    phase,
-    optimizer: optimizerOf(phase),
-  }));
+  const phases: Phase[] = clea.joint ? ["joint"] : ["generator", "encoder"];
+  const optimizers = phases.map((phase) => new Optimizer(parametersOf(parameters, phase), options));
   const phaseEpochs = Math.min(options.phaseEpochs ?? 1, Math.ceil((epochs - done) / phases.length));
   const random = new Random(context.seed, "batches");
+  // Annealing counts the batches of a full epoch, so that an epoch of sampled examples cools as far.
   const allBatches = range(baskets.count).reduce((sum, basket) => sum + baskets.target(basket).length, 0) / batchSize;
 
   while (trainer.epochs < epochs && trainer.sinceBest < options.patience * phaseEpochs) {
     const epoch = trainer.epochs - done;
-    const { phase, optimizer } = phases[Math.floor(epoch / phaseEpochs) % phases.length];
+    const turn = Math.floor(epoch / phaseEpochs) % phases.length;
+    const phase = phases[turn];
+    // Each generator epoch starts hot again, and the encoder trains at the floor.
+    const epochsAnnealed = { generator: 0, encoder: Infinity, joint: epoch }[phase];
     const batches = drawBatches(baskets, options, random);
     const loss = ([index]: Int32Array, _: Random, share: number): Tensor => {
-      const batchesSoFar = { generator: share * allBatches, encoder: Infinity, joint: (epoch + share) * allBatches }[
-        phase
-      ];
-      clea.generator.temperature.data[0] = annealed(batchesSoFar, options);
-      const batch: Batch = {
-        histories: batches[index].map(({ basket }) => baskets.history(basket, maxBaskets)),
-        targets: batches[index].map(({ items }) => items),
-      };
-      return denoisingLoss(clea, batch, phase, options);
+      clea.generator.temperature.data[0] = annealed((epochsAnnealed + share) * allBatches, options);
+      return denoisingLoss(clea, batchOf(baskets, batches[index], maxBaskets), phase, options);
     };
     const targets = new Set(batches.flat().map(({ basket }) => basket)).size;
-    await trainer.epoch({ count: batches.length, targets, loss }, optimizer, 1, phase !== "generator");
+    await trainer.epoch({ count: batches.length, targets, loss }, optimizers[turn], 1, phase !== "generator");
   }
   return trainer.finish();
 }
@@ -147,6 +107,6 @@ export async function trainClea(clea: Clea, training: Training, options: CleaOpt
 }
 
 /** The parameters that a phase updates. The temperature is never among them. */
-export function parametersOf(parameters: Parameters, phase: Phase): Tensor[] {
+function parametersOf(parameters: Parameters, phase: Phase): Tensor[] {
   return parameters.list((name) => (phase === "joint" ? name !== "temperature" : name.startsWith(phase)));
 }

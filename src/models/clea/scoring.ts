@@ -1,4 +1,14 @@
-import { catalogueScores, gather, infer, logProbabilities, scope, segmentSoftmax, zeros } from "../../compute/index.js";
+import {
+  catalogueScores,
+  gather,
+  infer,
+  logProbabilities,
+  scope,
+  segmentSoftmax,
+  zeros,
+  type Logits,
+  type Tensor,
+} from "../../compute/index.js";
 import { purchaseCounts, type History } from "../../data/histories.js";
 import type { Ranker } from "../../ranking/ranker.js";
 import type { Scores } from "../../ranking/scores.js";
@@ -10,15 +20,17 @@ import { isKept, splitBy, type Clea, type Encoder } from "./network.js";
 import type { CleaOptions } from "./options.js";
 import { contextsOf, examplesOf, type Examples } from "./views.js";
 
+/** The softmax of each row: [examples, catalogue]. */
+function distributions(logits: Logits): Tensor {
+  const rowStart = range(logits.states.rows + 1).map((row) => row * logits.items.rows);
+  return segmentSoftmax(catalogueScores(logits), rowStart);
+}
+
 /** Scores by P⁰: one softmax per customer. */
 export function anchorPredictor(encoder: Encoder, maxBaskets: number): Predictor {
-  return densePredictor((queries) => {
-    const scores = catalogueScores(encoder.anchor(queries.map(({ history }) => history.slice(-maxBaskets))));
-    return segmentSoftmax(
-      scores,
-      range(scores.rows + 1).map((row) => row * scores.columns),
-    );
-  });
+  return densePredictor((queries) =>
+    distributions(encoder.anchor(queries.map(({ history }) => history.slice(-maxBaskets)))),
+  );
 }
 
 /** Up to half of `size` from the customer's own items, most often bought first, and the others by P⁰. */
@@ -40,11 +52,17 @@ export function shortlistOf(
 const MOST_CANDIDATES = 256;
 const MOST_PURCHASES = 2 ** 17;
 
-/** One history with each of `candidates`, in parts that bound the memory. */
-function* examplesFor(history: History, candidates: Int32Array): Generator<Examples> {
+/** Runs `work` on one history with each of `candidates`, in parts that bound the memory. */
+function perCandidate<Result>(
+  history: History,
+  candidates: Int32Array,
+  work: (examples: Examples) => Result[],
+): Result[] {
   const contexts = contextsOf([history]);
   const size = Math.min(MOST_CANDIDATES, Math.ceil(MOST_PURCHASES / contexts.baskets.members.length));
-  for (const part of chunks(candidates, size)) yield examplesOf(contexts, new Int32Array(part.length), part);
+  return [...chunks(candidates, size)].flatMap((part) =>
+    scope(() => work(examplesOf(contexts, new Int32Array(part.length), part))),
+  );
 }
 
 /** Scores by P⁺. That takes a softmax over the catalogue per candidate, so a query without candidates gets a shortlist. */
@@ -57,10 +75,7 @@ export function cleaPredictor(
   const anchors = anchorPredictor(encoder, maxBaskets);
   // All candidates that keep nothing of a history share one state, and so one softmax.
   const nothing = { start: range(2), baskets: { start: new Int32Array(2), members: new Int32Array() } };
-  const withNothingKept = infer(() => {
-    const scores = catalogueScores(encoder.logits(encoder.embeddings, nothing, zeros(0, 1)));
-    return segmentSoftmax(scores, Int32Array.of(0, scores.columns));
-  });
+  const withNothingKept = infer(() => distributions(encoder.logits(encoder.embeddings, nothing, zeros(0, 1))));
 
   function probabilities(examples: Examples): number[] {
     const { candidates } = examples;
@@ -75,39 +90,27 @@ export function cleaPredictor(
     return values;
   }
 
+  /** Both lists begin with the items that the generator is surest of. */
   function explanations(examples: Examples): DenoisingExplanation[] {
     const gates = generator.gates(examples).data;
     const items = examples.contexts.items.members;
     return Array.from(examples.candidates, (_, example) => {
       const gate = (row: number): number => gates[examples.firstPair[example] + row];
-      const rows = [...items.keys()].sort((a, b) => gate(b) - gate(a));
-      return {
-        kind: "denoised",
-        kept: rows.filter((row) => isKept(gate(row))).map((row) => items[row]),
-        dropped: rows
-          .filter((row) => !isKept(gate(row)))
-          .map((row) => items[row])
-          .reverse(),
-      };
+      const ranked = [...items.keys()].sort((a, b) => gate(b) - gate(a)).map((row) => items[row]);
+      const kept = items.filter((_, row) => isKept(gate(row))).length;
+      return { kind: "denoised", kept: ranked.slice(0, kept), dropped: ranked.slice(kept).reverse() };
     });
   }
-
-  const each = <Result>(history: History, items: Int32Array, work: (examples: Examples) => Result[]): Result[] => {
-    const results: Result[] = [];
-    for (const examples of examplesFor(history.slice(-maxBaskets), items)) results.push(...scope(() => work(examples)));
-    return results;
-  };
 
   return {
     score(queries) {
       const anchorScores = anchors.score(queries);
       return queries.map(({ history, k, allows, candidates }, position) => {
-        const items =
-          candidates ??
-          shortlistOf(history.slice(-maxBaskets), anchorScores[position], Math.max(shortlist, k), ranker, allows);
-        return { items, values: Float64Array.from(each(history, items, probabilities)) };
+        const seen = history.slice(-maxBaskets);
+        const items = candidates ?? shortlistOf(seen, anchorScores[position], Math.max(shortlist, k), ranker, allows);
+        return { items, values: Float64Array.from(perCandidate(seen, items, probabilities)) };
       });
     },
-    explain: ({ history }, items) => each(history, Int32Array.from(items), explanations),
+    explain: ({ history }, items) => perCandidate(history.slice(-maxBaskets), Int32Array.from(items), explanations),
   };
 }
