@@ -34,8 +34,8 @@ program
   .option("--set <key=value...>", "options of saferec", [])
   .option("--backends <name...>", "ours to time", [backendName()])
   .option("--threads <n>", "for both sides", Number, usableCores())
-  .option("--rounds <n>", "turns that each side takes", Number, 5)
-  .option("--steps <n>", "timed steps in a turn", Number, 60)
+  .option("--rounds <n>", "turns that each side takes", Number, 3)
+  .option("--steps <n>", "timed steps in a turn", Number, 150)
   .parse();
 const { set, backends, threads, rounds, steps } = program.opts();
 const options = resolveOptions(saferec, Object.fromEntries(set.map((pair) => pair.split("="))));
