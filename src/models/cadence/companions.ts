@@ -58,7 +58,7 @@ export class Companions {
   constructor(
     private readonly histories: Histories,
     private readonly recent: RecentBaskets,
-    private readonly share: Float32Array,
+    share: Float32Array,
     private readonly from: number,
     private readonly to: number,
   ) {
@@ -74,7 +74,7 @@ export class Companions {
     this.votes.clear();
     const total = favourites.reduce((sum, { weight }) => sum + weight, 0);
     for (const { item, weight } of favourites) {
-      if (item >= this.share.length) continue;
+      if (item >= this.lengths.length) continue;
       if (this.lengths[item] < 0) this.workOut(item);
       const start = item * COMPANIONS_PER_ITEM;
       this.votes.add(this.companions, this.shares, start, start + this.lengths[item], weight / total);

@@ -1,12 +1,15 @@
 import type { History } from "../../data/histories.js";
 
 /** What a purchase still counts for with each basket since. */
-export const BASKET_DECAYS = [0.5, 0.75, 0.9, 0.97];
+const BASKET_DECAYS = [0.5, 0.75, 0.9, 0.97];
 
 /** The days after which a purchase counts half. */
 export const DAY_HALF_LIVES = [7, 30, 120];
 
 const FAVOURITES = 25;
+
+/** −0 makes V8 store the array as doubles from the start, sparing every copy a conversion. */
+const NO_COUNTS = [...BASKET_DECAYS, ...DAY_HALF_LIVES].map(() => -0);
 
 /** One customer's record with one item. Positions count baskets from the oldest; days are 0 without dates. */
 export class Habit {
@@ -16,7 +19,7 @@ export class Habit {
   /** Bit j is set if the basket j before the newest holds the item, for the last 31 baskets. */
   recent = 0;
   /** Decayed counts, by {@link BASKET_DECAYS} and then by {@link DAY_HALF_LIVES}. */
-  readonly decayed = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+  readonly decayed = NO_COUNTS.slice();
   /** Σ 1/(size of the basket): high for an item that the customer comes for. */
   presence = 0;
   lastQuantity = 1;
@@ -44,12 +47,12 @@ export class Habits {
   /** The share of purchases that were repeats, with newer baskets weighing more. */
   readonly repeatShare: number;
   /** What each decayed count would be for an item in every basket. */
-  readonly fullCounts = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+  readonly fullCounts = NO_COUNTS.slice();
 
   /** The items with the highest decayed counts: what the customer is like. */
   readonly favourites: { item: number; weight: number }[];
 
-  constructor(readonly history: History) {
+  constructor(history: History) {
     const baskets = (this.baskets = history.length);
     const dayAt = (position: number): number => history[Math.max(0, position)]?.day ?? 0;
     this.dated = history[0]?.day !== undefined;

@@ -21,3 +21,6 @@ Object.entries(PARTS).reduce((start, [part, width]) => (START[part as Part] = st
 
 /** The features that depend on the item alone, from `START.item` on. */
 export const ITEM_WIDTH = PARTS.item + PARTS.trends;
+
+/** Where, among those, the shop's usual gap between purchases of the item is. */
+export const LOG_GAP = 5;

@@ -58,6 +58,8 @@ export class CorrectionNetwork {
   private readonly parameters: Parameters;
   private readonly centre: Tensor;
   private readonly scale: Tensor;
+  private readonly lowest: Tensor;
+  private readonly highest: Tensor;
   private readonly layers: Linear[];
 
   constructor(
@@ -67,8 +69,9 @@ export class CorrectionNetwork {
   ) {
     const parameters = (this.parameters = new Parameters(source));
     const half = Math.ceil(dim / 2);
-    this.centre = parameters.create("input.centre", 1, width, constant(0));
-    this.scale = parameters.create("input.scale", 1, width, constant(0));
+    [this.centre, this.scale, this.lowest, this.highest] = ["centre", "scale", "lowest", "highest"].map((name) =>
+      parameters.create(`input.${name}`, 1, width, constant(0)),
+    );
     this.layers = [
       linear(parameters, "first", width, dim),
       linear(parameters, "second", dim, half),
@@ -76,12 +79,13 @@ export class CorrectionNetwork {
     ];
   }
 
-  /** The corrections for `count` rows, which `fill` writes. */
+  /** The corrections for `count` rows, which `fill` writes. Features are held within the range seen in training. */
   predict(count: number, fill: (features: Float32Array | Float64Array) => void): Float32Array | Float64Array {
     return infer(() => {
       const features = empty(count, this.width);
       fill(features.data);
-      return this.forward(features);
+      const raised = add(relu(subtract(features, this.lowest)), this.lowest);
+      return this.forward(subtract(raised, relu(subtract(raised, this.highest))));
     }).data;
   }
 
@@ -117,7 +121,7 @@ export class CorrectionNetwork {
     return output(relu(second(relu(first(multiply(subtract(features, this.centre), this.scale))))));
   }
 
-  /** A feature that never varies in training is switched off, so that it cannot surprise the network later. */
+  /** Notes each feature's mean, spread and range, from a sample. */
   private standardise(features: Rows, prepare: NetworkTraining["prepare"]): void {
     const { width } = this;
     const blocks = new Random(0, "sample")
@@ -128,14 +132,18 @@ export class CorrectionNetwork {
     features.copyBlocks(blocks, sample);
     prepare?.(sample);
     for (let column = 0; column < width; column++) {
-      let [sum, squares] = [0, 0];
+      let [sum, squares, lowest, highest] = [0, 0, Infinity, -Infinity];
       for (let cell = column; cell < sample.length; cell += width) {
         sum += sample[cell];
         squares += sample[cell] ** 2;
+        lowest = Math.min(lowest, sample[cell]);
+        highest = Math.max(highest, sample[cell]);
       }
+      this.lowest.data[column] = lowest;
+      this.highest.data[column] = highest;
       const deviation = Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2));
       this.centre.data[column] = sum / count;
-      this.scale.data[column] = deviation < 1e-4 ? 0 : 1 / Math.max(deviation, 0.05);
+      this.scale.data[column] = 1 / Math.max(deviation, 0.05);
     }
   }
 }

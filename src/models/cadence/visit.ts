@@ -1,6 +1,6 @@
 import type { History } from "../../data/histories.js";
 import { DAY_HALF_LIVES, Habits, type Habit } from "./habits.js";
-import { ITEM_WIDTH, START, WIDTH } from "./layout.js";
+import { ITEM_WIDTH, LOG_GAP, START, WIDTH } from "./layout.js";
 import type { Snapshot } from "./snapshot.js";
 
 const { log, log1p } = Math;
@@ -80,18 +80,18 @@ export class Visit {
 
   /** Writes the item's features into `rows` from `offset` on. */
   describe(item: number, rows: Row, offset: number): void {
-    const { itemRows, similar, together, following, facts } = this.snapshot;
-    const known = Math.min(item, facts.share.length);
+    const { itemRows, similar, together, following, shop } = this.snapshot;
+    const { itemCount } = shop.histories;
+    const itemRow = Math.min(item, itemCount) * ITEM_WIDTH;
     rows.set(this.shared, offset);
-    for (let column = 0; column < ITEM_WIDTH; column++)
-      rows[offset + START.item + column] = itemRows[known * ITEM_WIDTH + column];
-    if (item < facts.share.length) {
+    for (let column = 0; column < ITEM_WIDTH; column++) rows[offset + START.item + column] = itemRows[itemRow + column];
+    if (item < itemCount) {
       rows[offset + START.similar] = log1p(200 * similar.votes.values[item]);
       rows[offset + START.together] = log1p(500 * together.votes.values[item]);
       rows[offset + START.following] = log1p(500 * following.votes.values[item]);
     }
     const habit = this.habits.byItem.get(item);
-    if (habit) this.describeHabit(habit, itemRows[known * ITEM_WIDTH + 5], rows, offset);
+    if (habit) this.describeHabit(habit, itemRows[itemRow + LOG_GAP], rows, offset);
   }
 
   private describeHabit(habit: Habit, shopLogGap: number, rows: Row, offset: number): void {
