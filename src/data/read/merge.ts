@@ -1,17 +1,7 @@
 import { groupBy } from "../../runtime/arrays.js";
 import { InputError } from "../../runtime/errors.js";
 import { type Lines, pickBaskets } from "../assemble.js";
-import {
-  blankColumn,
-  cellAt,
-  cellTest,
-  type Column,
-  gather,
-  mapColumn,
-  pickRows,
-  rowsWhere,
-  stack,
-} from "../column.js";
+import { blankColumn, cellAt, cellTest, gather, mapColumn, pickRows, rowsWhere, stack } from "../column.js";
 import { customerKey } from "../ids.js";
 import { stackFields } from "./fields.js";
 import { type JudgedTable, VERDICT } from "./judge.js";
@@ -113,13 +103,8 @@ function dropCancelledOrders(rows: Rows, tables: readonly JudgedTable[]): Merged
     const hasStatus = cellTest(fields.status, Boolean);
     for (let row = first; row < first + origins.length; row++) {
       // A negative line or a refund event returns goods, and leaves the order standing.
-      if (
-        !hasStatus(row - first) ||
-        !VOIDING.includes(verdicts[row]) ||
-        rows.quantities?.[row]! < 0 ||
-        !cellAt(order, row)
-      )
-        continue;
+      const returnsGoods = !hasStatus(row - first) || (rows.quantities?.[row] ?? 1) < 0;
+      if (returnsGoods || !VOIDING.includes(verdicts[row]) || !cellAt(order, row)) continue;
       suspect[order.codes[row]] = 1;
       voided.set(keyAt(row), (voided.get(keyAt(row)) ?? new Map()).set(parts[row], row));
     }
@@ -133,8 +118,8 @@ function dropCancelledOrders(rows: Rows, tables: readonly JudgedTable[]): Merged
   );
   for (const row of involved) {
     // The table keeps another line of the order, so there the status is each line's own.
-    if (verdicts[row] === 0 && !tables[parts[row]].plan.layout.statusOnFirstLine)
-      voided.get(keyAt(row))?.delete(parts[row]);
+    const { statusOnFirstLine } = tables[parts[row]].plan.layout;
+    if (verdicts[row] === 0 && !statusOnFirstLine) voided.get(keyAt(row))?.delete(parts[row]);
   }
   for (const row of involved) {
     const [source] = voided.get(keyAt(row))?.values() ?? [];
