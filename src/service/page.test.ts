@@ -86,7 +86,9 @@ it("shows hostile names as text, within a phone's width, and loads nothing from 
   await page.getByRole("button", { name: "eve" }).click();
   await eventually(() => page.locator("#customer").textContent()).toBe(HOSTILE.customer);
   await basket(page).toContain(MARKUP);
-  await eventually(async () => (await page.locator("[aria-current=true]").boundingBox())?.x).toSatisfy((x) => x >= 0 && x < 100);
+  await eventually(async () => (await page.locator("[aria-current=true]").boundingBox())?.x).toSatisfy(
+    (x) => x >= 0 && x < 100,
+  );
   await page.getByRole("button", { name: `Add ${MARKUP} to the order` }).click();
   await page.getByRole("button", { name: `Sold out: ${MARKUP}` }).click();
   await eventually(() => page.locator("#sold-out bdi").allTextContents()).toEqual([MARKUP]);

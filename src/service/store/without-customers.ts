@@ -1,5 +1,5 @@
 import { customerCount, historyLength, truncateHistories } from "../../data/histories.js";
-import { packTexts, textAt } from "../../data/text-column.js";
+import type { TextColumn } from "../../data/text-column.js";
 import { range } from "../../runtime/arrays.js";
 import { TrainedModel } from "../../workflows/trained-model.js";
 
@@ -30,8 +30,19 @@ export function withoutCustomers(model: TrainedModel, gone: ReadonlySet<number>)
       ...orders,
       histories: { ...emptied, customerStart: emptied.customerStart.filter((_, customer) => !gone.has(customer)) },
       customerIds: Array.from(kept, (customer) => customerIds[customer]),
-      orderIds: orderIds && packTexts(baskets.length, (basket) => textAt(orderIds, baskets[basket])),
+      orderIds: orderIds && pickTexts(orderIds, baskets),
       seconds: seconds && baskets.map((basket) => seconds[basket]),
     },
   });
+}
+
+/** Copies bytes, since decoding millions of order ids would hold up the server for seconds. */
+function pickTexts({ bytes, start }: TextColumn, picked: Int32Array): TextColumn {
+  const kept = { bytes: new Uint8Array(bytes.length), start: new Int32Array(picked.length + 1) };
+  let end = 0;
+  picked.forEach((text, place) => {
+    for (let byte = start[text]; byte < start[text + 1]; byte++) kept.bytes[end++] = bytes[byte];
+    kept.start[place + 1] = end;
+  });
+  return { ...kept, bytes: kept.bytes.subarray(0, end) };
 }
