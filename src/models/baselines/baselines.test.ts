@@ -34,7 +34,15 @@ function plantedShop(kinds, basketAt) {
 }
 function learn(name, shop) {
   const model = findModel(name);
-  const quick = { dim: 16, epochs: 120, patience: 120, batchSize: 16, learningRate: 0.005, dropout: 0, alpha: 0.1 };
+  const quick = {
+    dim: 32,
+    epochs: 120,
+    patience: 120,
+    batchSize: 16,
+    learningRate: name === "dream" ? 0.01 : 0.005,
+    dropout: 0,
+    alpha: 0.1,
+  };
   return fitted(model, shop, Object.fromEntries(Object.entries(quick).filter(([key]) => key in model.options)));
 }
 const planted = (item) => item < 8;

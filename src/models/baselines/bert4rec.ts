@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { catalogueScores, gelu, groupsOf, lastOf, sliceRows, type Logits } from "../../compute/index.js";
-import type { History } from "../../data/histories.js";
+import { itemSales, type History } from "../../data/histories.js";
 import type { Groups } from "../../runtime/arrays.js";
 import type { Random } from "../../runtime/random.js";
 import { layerNorm, linear } from "../neural/layers.js";
@@ -65,7 +65,9 @@ export const bert4rec = defineBaseline({
     dropout: option.dropout.default(0.2),
     maskRate: z.number().min(0).max(1).default(0.2).describe("the share of items that random masking hides"),
     ...trainingOptions,
+    patience: option.patience.default(10),
     batchSize: customersPerStep,
+    learningRate: option.learningRate.default(3e-3),
   },
   search: SEARCH,
   network(parameters, histories, options) {
@@ -77,7 +79,9 @@ export const bert4rec = defineBaseline({
     const encoder = tokenEncoder(parameters, tokens, false, options);
     const output = linear(parameters, "output", dim, dim, SMALL_NORMAL);
     const norm = layerNorm(parameters, "output.norm", dim);
-    const bias = parameters.create("bias", 1, itemCount, SMALL_NORMAL.bias);
+    // From a zero bias, the encoder first learns to give everyone the best sellers, and is slow to unlearn it.
+    const sales = itemSales(histories).values();
+    const bias = parameters.create("bias", 1, itemCount, () => Math.log1p(sales.next().value!));
 
     const logits = ({ sequences, masks }: Cloze): Logits => ({
       states: norm(gelu(output(encoder(sequences, masks)))),

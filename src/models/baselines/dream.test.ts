@@ -9,7 +9,11 @@ test.each([
   ["mean", [true, true, true]],
 ])("%s pooling sends gradient only to the items that it used", (pooling, reached) => {
   // In so large a catalogue, the one negative is none of the first basket's items.
-  const { parameters, values, loss } = untrained(dream, { dim: 1, pooling }, toHistories([[[0, 1, 2], [3]]], 1000));
+  const { parameters, values, loss } = untrained(
+    dream,
+    { dim: 1, pooling, negatives: 1 },
+    toHistories([[[0, 1, 2], [3]]], 1000),
+  );
   values("items").set([0.1, 0.3, 0.2]);
   const [ofItems] = lossAndGradients(parameters.list(), loss).gradients;
   expect(ofItems.slice(0, 3).map(Boolean)).toEqual(reached);
@@ -21,7 +25,7 @@ test("averages its loss within each basket, then over each customer's steps, the
     [[0], [0, 1], [1, 2]],
     [[2], [0, 2]],
   ];
-  const { scores, trainingLoss, values } = untrained(dream, {}, toHistories(customers));
+  const { scores, trainingLoss, values } = untrained(dream, { negatives: 1 }, toHistories(customers));
   values("items").forEach((value, position, all) => (all[position] = 30 * value));
   const average = (list) => list.reduce((a, b) => a + b) / list.length;
   const ofStep = (before, target) => {

@@ -12,33 +12,41 @@ import {
 import { recurrent } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { uniform } from "../neural/parameters.js";
-import { defineBaseline, SEARCH } from "./baseline.js";
-import { bprLosses } from "./bpr.js";
+import { customersPerStep, defineBaseline, SEARCH } from "./baseline.js";
+import { drawNegatives, rankingLosses } from "./negatives.js";
 import { customerObjective, gatherMean, newest, segmentMeans, sequencesOf, type Sequences } from "./sequences.js";
 
 /**
  * DREAM (Yu, Liu, Wu, Wang and Tan, SIGIR 2016). A basket is the pooled embeddings E of its items, a recurrent network
- * turns the baskets into a state h, and score(i) = h·Eᵢ. Every step is trained by BPR against the next basket.
+ * turns the baskets into a state h, and score(i) = h·Eᵢ. Every step learns to rank the next basket above random items.
  */
 export const dream = defineBaseline({
   name: "dream",
-  summary: "DREAM: a recurrent network over pooled baskets, trained by pairwise ranking.",
+  summary: "DREAM: a recurrent network over pooled baskets, trained against randomly drawn items.",
   options: {
     dim: option.dim.default(64),
     layers: option.layers.default(1),
     cell: z.enum(["lstm", "gru"]).default("lstm").describe("the recurrent cell"),
     pooling: z.enum(["max", "mean"]).default("max").describe("how a basket's item embeddings become one"),
+    negatives: z
+      .int()
+      .min(1)
+      .max(1000)
+      .default(32)
+      .describe("how many random items each target item must outrank; 1 is BPR"),
     dropout: option.dropout.default(0.5).describe("the share of activations dropped between layers in training"),
     ...trainingOptions,
-    batchSize: option.batchSize.default(256).describe("customers per step"),
+    batchSize: customersPerStep,
+    learningRate: option.learningRate.default(0.01),
   },
   search: {
     ...SEARCH,
+    negatives: { values: [1, 8, 32, 128] },
     layers: { values: [1, 2] },
     cell: { values: ["lstm", "gru"] },
     pooling: { values: ["max", "mean"] },
   },
-  network(parameters, histories, { dim, layers, cell, pooling, dropout: rate }) {
+  network(parameters, histories, { dim, layers, cell, pooling, negatives, dropout: rate }) {
     const items = parameters.create("items", histories.itemCount, dim, uniform(0.1));
     const stack = Array.from({ length: layers }, (_, layer) => recurrent(parameters, `cell.${layer}`, cell, dim, dim));
 
@@ -57,7 +65,8 @@ export const dream = defineBaseline({
         customerObjective(histories, newest(Infinity), "every", (windows, targets, random) => {
           const sequences = sequencesOf(windows);
           const states = encode(sequences);
-          const losses = bprLosses((chosen) => pairDots(states, items, chosen), targets, items.rows, random);
+          const others = drawNegatives(targets, negatives, items.rows, random);
+          const losses = rankingLosses((chosen) => pairDots(states, items, chosen), targets, others);
           return mean(segmentMeans(segmentMeans(losses, targets.start), sequences.start));
         }),
       optimizer: { maxGradientNorm: 20 },

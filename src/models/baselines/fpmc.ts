@@ -5,7 +5,7 @@ import { nextBaskets } from "../neural/examples.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { xavierNormal } from "../neural/parameters.js";
 import { defineBaseline, SEARCH } from "./baseline.js";
-import { bprLosses } from "./bpr.js";
+import { drawNegatives, rankingLosses } from "./negatives.js";
 import { gatherMean } from "./sequences.js";
 
 /**
@@ -47,7 +47,8 @@ export const fpmc = defineBaseline({
             );
             const score = (items: Groups): Tensor =>
               add(pairDots(taste, liked, items), pairDots(last, following, items));
-            return mean(bprLosses(score, groupsOf(Array.from(batch, target)), itemCount, random));
+            const targets = groupsOf(Array.from(batch, target));
+            return mean(rankingLosses(score, targets, drawNegatives(targets, 1, itemCount, random)));
           },
         };
       },

@@ -20,6 +20,7 @@ export const gru4rec = defineBaseline({
     dropout: option.dropout.default(0.3),
     ...trainingOptions,
     batchSize: customersPerStep,
+    learningRate: option.learningRate.default(0.01),
   },
   search: SEARCH,
   network(parameters, histories, options) {
@@ -49,6 +50,7 @@ export const gru4rec = defineBaseline({
           );
           return itemCrossEntropy({ states: encode(sequencesOf(shuffled)), items }, targets);
         }),
+      optimizer: { maxGradientNorm: 5 },
     };
   },
 });

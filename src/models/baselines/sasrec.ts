@@ -1,5 +1,5 @@
 import { catalogueScores, gather, lastOf, type Tensor } from "../../compute/index.js";
-import { trainingOptions } from "../neural/options.js";
+import { option, trainingOptions } from "../neural/options.js";
 import { customersPerStep, defineBaseline, SEARCH } from "./baseline.js";
 import { customerObjective, newest, segmentMeans, sequencesOf, type Sequences } from "./sequences.js";
 import { itemCrossEntropy, SMALL_NORMAL, tokenEncoder, tokenOptions } from "./tokens.js";
@@ -15,6 +15,7 @@ export const sasrec = defineBaseline({
     ...tokenOptions,
     ...trainingOptions,
     batchSize: customersPerStep,
+    learningRate: option.learningRate.default(3e-3),
   },
   search: SEARCH,
   network(parameters, histories, options) {
