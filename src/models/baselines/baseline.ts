@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import type { Tensor } from "../../compute/index.js";
-import type { Histories } from "../../data/histories.js";
+import { basketCount, itemSales, type Histories } from "../../data/histories.js";
 import { defineModel, type ModelDefinition, type Query } from "../model.js";
 import { option, type trainingOptions } from "../neural/options.js";
-import { Parameters } from "../neural/parameters.js";
+import { Parameters, type Initializer } from "../neural/parameters.js";
 import { densePredictor } from "../neural/predictor.js";
 import { train, type Objective, type TrainingSettings } from "../neural/training.js";
 
@@ -29,6 +29,15 @@ export const SEARCH = {
 
 /** One pass over a customer trains several target baskets, so 32 customers are about the CLEA paper's 128 examples. */
 export const customersPerStep = option.batchSize.default(32).describe("customers per step");
+
+/**
+ * Starts one bias per item at the logarithm of the share of baskets that hold it. A network that has to learn the best
+ * sellers first can validate level, or worse, for longer than early stopping waits.
+ */
+export function logShares(histories: Histories): Initializer {
+  const sales = itemSales(histories).values();
+  return () => Math.log((sales.next().value! + 1) / (basketCount(histories) + 1));
+}
 
 /** A model whose network is trained by the shared loop until validation stops improving. */
 export function defineBaseline<Shape extends typeof trainingOptions>(baseline: Baseline<Shape>): ModelDefinition {

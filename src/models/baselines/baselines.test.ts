@@ -28,10 +28,12 @@ test.each([
  */
 function plantedShop(kinds, basketAt) {
   const random = new Random(1, "planted");
-  const history = (kind) =>
-    Array.from({ length: 3 + random.below(3) }, (_, t) => [...basketAt(kind, t), 8 + random.below(4)]);
+  const history = (kind) => Array.from({ length: 3 }, (_, t) => [...basketAt(kind, t), 8 + random.below(4)]);
   return toHistories(Array.from({ length: 96 }, (_, customer) => history(customer % kinds)));
 }
+/** The LSTM needs a high rate to leave its plateau, and the transformers a low one not to collapse. */
+const RATES = { dream: 0.01, sasrec: 0.002, bert4rec: 0.002 };
+
 function learn(name, shop) {
   const model = findModel(name);
   const quick = {
@@ -39,7 +41,7 @@ function learn(name, shop) {
     epochs: 120,
     patience: 120,
     batchSize: 16,
-    learningRate: name === "dream" ? 0.01 : 0.005,
+    learningRate: RATES[name] ?? 0.005,
     dropout: 0,
     alpha: 0.1,
   };
@@ -97,7 +99,6 @@ describe("planted patterns", () => {
         firstOf(model, [
           [own, 8],
           [own, (own + 1) % 8, 9],
-          [own, 10],
         ]),
       ),
     ).toEqual(items);

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { catalogueScores, gelu, groupsOf, lastOf, sliceRows, type Logits } from "../../compute/index.js";
-import { itemSales, type History } from "../../data/histories.js";
+import type { History } from "../../data/histories.js";
 import type { Groups } from "../../runtime/arrays.js";
 import type { Random } from "../../runtime/random.js";
 import { layerNorm, linear } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
-import { customersPerStep, defineBaseline, SEARCH } from "./baseline.js";
+import { customersPerStep, defineBaseline, logShares, SEARCH } from "./baseline.js";
 import { customerObjective, newest, sequencesOf, type Sequences } from "./sequences.js";
 import { itemCrossEntropy, SMALL_NORMAL, tokenEncoder, tokenOptions } from "./tokens.js";
 
@@ -79,9 +79,7 @@ export const bert4rec = defineBaseline({
     const encoder = tokenEncoder(parameters, tokens, false, options);
     const output = linear(parameters, "output", dim, dim, SMALL_NORMAL);
     const norm = layerNorm(parameters, "output.norm", dim);
-    // From a zero bias, the encoder first learns to give everyone the best sellers, and is slow to unlearn it.
-    const sales = itemSales(histories).values();
-    const bias = parameters.create("bias", 1, itemCount, () => Math.log1p(sales.next().value!));
+    const bias = parameters.create("bias", 1, itemCount, logShares(histories));
 
     const logits = ({ sequences, masks }: Cloze): Logits => ({
       states: norm(gelu(output(encoder(sequences, masks)))),

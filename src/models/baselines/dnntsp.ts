@@ -23,13 +23,13 @@ import {
   transpose,
   type Tensor,
 } from "../../compute/index.js";
-import { basketCount, type History } from "../../data/histories.js";
+import type { History } from "../../data/histories.js";
 import { range, type Groups } from "../../runtime/arrays.js";
 import { checkHeads, linear } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { constant, normal, uniform, type Parameters } from "../neural/parameters.js";
 import type { TrainingSettings } from "../neural/training.js";
-import { defineBaseline } from "./baseline.js";
+import { defineBaseline, logShares } from "./baseline.js";
 import { itemGraphs, type ItemGraphs } from "./item-graphs.js";
 import { customerObjective, newest } from "./sequences.js";
 
@@ -99,8 +99,8 @@ export function slowDownOnPlateau(): TrainingSettings["afterEpoch"] {
 
 /**
  * DNNTSP (Yu, Sun, Du, Liu, Xiong and Lv, KDD 2020). Graph convolutions within each basket and attention over the steps
- * turn each item that a customer bought into zᵢ = Σₜ (a·Zᵢₜ)·Zᵢₜ. Its score is w·((1 − γᵢ)·Eᵢ + γᵢ·zᵢ) + b, and any
- * other item's is w·Eᵢ + b, the same for everyone.
+ * turn each item that a customer bought into zᵢ = Σₜ (a·Zᵢₜ)·Zᵢₜ. Its score is w·((1 − γᵢ)·Eᵢ + γᵢ·zᵢ) + bᵢ, and any
+ * other item's is w·Eᵢ + bᵢ, the same for everyone.
  */
 export const dnntsp = defineBaseline({
   name: "dnntsp",
@@ -132,9 +132,9 @@ export const dnntsp = defineBaseline({
     const attend = stepAttention(parameters, dim, heads);
     const stepWeight = parameters.create("stepWeight", 1, dim, uniform(dim ** -0.5));
     const gates = parameters.create("gates", histories.itemCount, 1, uniform(0, 1));
-    // Starting from the chance that a basket holds an item spares the many epochs it takes to learn that most are absent.
-    const baseRate = histories.items.length / (basketCount(histories) * histories.itemCount);
-    const output = linear(parameters, "output", dim, 1, { bias: constant(Math.log(baseRate)) });
+    const output = linear(parameters, "output", dim, 1, { bias: null });
+    const biases = parameters.create("biases", histories.itemCount, 1, logShares(histories));
+    const sharedScores = (): Tensor => add(output(items), biases);
 
     /** What a history adds to the shared score of each of its items: γᵢ·w·(zᵢ − Eᵢ). */
     function personal(windows: History[]): { cells: Groups; values: Tensor } {
@@ -146,13 +146,13 @@ export const dnntsp = defineBaseline({
         x = relu(norm(project(gather(x, edges, edgeWeights)), rows.weights));
       const along = attend(x, graphs);
       const updated = segmentSums(multiply(along(stepWeight), along(transpose(output.weight))), stepStart);
-      const change = subtract(updated, matmul(gather(items, nodes.members), output.weight));
+      const change = subtract(updated, output(gather(items, nodes.members)));
       return { cells: nodes, values: multiply(gather(gates, nodes.members), change) };
     }
 
     /** The mean of softplus(s) − y·s over all items, as that of the shared scores plus what each history changes. */
     function crossEntropy(windows: History[], targets: Groups): Tensor {
-      const shared = output(items);
+      const shared = sharedScores();
       const { cells, values } = personal(windows);
       const before = gather(shared, cells.members);
       const wanted = windows.map((_, n) => new Set(targets.members.subarray(targets.start[n], targets.start[n + 1])));
@@ -166,7 +166,7 @@ export const dnntsp = defineBaseline({
       scores: (queries) =>
         catalogueScores({
           states: filled(queries.length, 1, 1),
-          items: output(items),
+          items: sharedScores(),
           extra: personal(queries.map(({ history }) => window(history))),
         }),
       objective: () => customerObjective(histories, window, "last", crossEntropy),
