@@ -35,7 +35,8 @@ function checkedThreads(count: number, shown: string): number {
   throw new InputError(`${shown} is not a number of threads. Give a whole number from 1 up.`);
 }
 
-function threadCount(): number {
+/** How many threads work may use: what `setThreads` or BASKETCAST_THREADS says, or one per usable core. */
+export function threadCount(): number {
   const text = process.env.BASKETCAST_THREADS;
   const wanted = chosenThreads ?? (text ? checkedThreads(Number(text), `BASKETCAST_THREADS=${text}`) : undefined);
   return wanted ?? Math.min(usableCores(), MOST_DEFAULT_THREADS);
