@@ -1,5 +1,4 @@
 import fc from "fast-check";
-import { expect } from "vitest";
 
 export const SMALL_CATALOGUE = 6;
 
@@ -10,7 +9,3 @@ export const smallHistory = fc.array(fc.uniqueArray(fc.nat(SMALL_CATALOGUE - 1),
 });
 
 export const smallShop = fc.array(smallHistory, { minLength: 1, maxLength: 6 });
-
-export function expectClose(actual: ArrayLike<number>, expected: ArrayLike<number>, digits = 9) {
-  expect(Array.from(actual)).toEqual(Array.from(expected, (value) => expect.closeTo(value, digits)));
-}

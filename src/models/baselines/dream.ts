@@ -36,6 +36,7 @@ export const dream = defineBaseline({
       .describe("how many random items each target item must outrank; 1 is BPR"),
     dropout: option.dropout.default(0.5).describe("the share of activations dropped between layers in training"),
     ...trainingOptions,
+    patience: option.patience.default(15),
     batchSize: customersPerStep,
     learningRate: option.learningRate.default(0.01),
   },

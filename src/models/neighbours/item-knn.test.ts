@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { expectClose } from "../../testing/gradients.js";
 import { fitted, toHistories } from "../../testing/histories.js";
-import { expectClose, SMALL_CATALOGUE, smallShop } from "../../testing/small-shops.js";
+import { SMALL_CATALOGUE, smallShop } from "../../testing/small-shops.js";
 import { itemKnn } from "./item-knn.js";
 
 // sim(0, 1) = 2/√6, sim(0, 2) = 1/√3 and sim(3, 4) = 1.
@@ -18,19 +19,19 @@ const shop = toHistories([
 
 test("sums the cosines with everything bought, or with the last basket", async () => {
   const history = [[1, 2], [3]];
-  expectClose((await fitted(itemKnn, shop)).scores(history), [2 / 6 ** 0.5 + 1 / 3 ** 0.5, 0, 0, 0, 1]);
-  expectClose((await fitted(itemKnn, shop, { profile: "last" })).scores(history), [0, 0, 0, 0, 1]);
+  expectClose((await fitted(itemKnn, shop)).scores(history), [2 / 6 ** 0.5 + 1 / 3 ** 0.5, 0, 0, 0, 1], 1e-9);
+  expectClose((await fitted(itemKnn, shop, { profile: "last" })).scores(history), [0, 0, 0, 0, 1], 1e-9);
 });
 
 test("it is the scored item that chooses its neighbours", async () => {
   const { scores } = await fitted(itemKnn, shop, { neighbours: 1 });
-  expectClose(scores([[0]]), [0, 2 / 6 ** 0.5, 1 / 3 ** 0.5, 0, 0]);
-  expectClose(scores([[2]]), [0, 0, 0, 0, 0]);
+  expectClose(scores([[0]]), [0, 2 / 6 ** 0.5, 1 / 3 ** 0.5, 0, 0], 1e-9);
+  expectClose(scores([[2]]), [0, 0, 0, 0, 0], 1e-9);
 });
 
 test("can count customers in place of baskets", async () => {
   const { scores } = await fitted(itemKnn, shop, { unit: "customer" });
-  expectClose(scores([[2]]), [Math.SQRT1_2, 0, 0, 1, 1]);
+  expectClose(scores([[2]]), [Math.SQRT1_2, 0, 0, 1, 1], 1e-9);
 });
 
 test("before pruning, similarity is symmetric, within [0, 1] and 0 from an item to itself", async () => {

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { expectClose } from "../../testing/gradients.js";
 import { fitted, toHistories } from "../../testing/histories.js";
-import { expectClose, SMALL_CATALOGUE, smallHistory, smallShop } from "../../testing/small-shops.js";
+import { SMALL_CATALOGUE, smallHistory, smallShop } from "../../testing/small-shops.js";
 import { psp } from "./psp.js";
 
 const catalogue = [...Array(SMALL_CATALOGUE).keys()];
@@ -36,7 +37,7 @@ test("equals the enumeration of all patterns, with the history in the query in p
     fc.asyncProperty(smallShop, smallHistory, settings, async (customers, own, options) => {
       const { scores } = await fitted(psp, toHistories(customers, SMALL_CATALOGUE), { ...options, maxBaskets: 3 });
       const expected = bruteForce(customers.with(0, own), own.slice(-3), options.minSupport, options.maxLength);
-      expectClose(scores(own, { customer: 0 }), expected);
+      expectClose(scores(own, { customer: 0 }), expected, 1e-9);
     }),
   );
 });
@@ -61,7 +62,7 @@ test("mines only the heaviest histories, and continues only the best supported p
   ]);
   const share = 1 / (2 + Math.sqrt(2 / 3));
   const rest = 1 - 2 * share;
-  expectClose((await fitted(psp, shop)).scores([[0, 1]]), [0, 0, share, share, rest, rest]);
-  expectClose((await fitted(psp, shop, { neighbours: 2 })).scores([[0, 1]]), [0, 0, 0.5, 0.5, 0, 0]);
-  expectClose((await fitted(psp, shop, { maxPrefixes: 1 })).scores([[0, 1]]), [0, 0, share, share, 0, 0]);
+  expectClose((await fitted(psp, shop)).scores([[0, 1]]), [0, 0, share, share, rest, rest], 1e-9);
+  expectClose((await fitted(psp, shop, { neighbours: 2 })).scores([[0, 1]]), [0, 0, 0.5, 0.5, 0, 0], 1e-9);
+  expectClose((await fitted(psp, shop, { maxPrefixes: 1 })).scores([[0, 1]]), [0, 0, share, share, 0, 0], 1e-9);
 });

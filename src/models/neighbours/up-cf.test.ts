@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { test } from "vitest";
+import { expectClose } from "../../testing/gradients.js";
 import { fitted, toHistories } from "../../testing/histories.js";
-import { expectClose, SMALL_CATALOGUE, smallHistory, smallShop } from "../../testing/small-shops.js";
+import { SMALL_CATALOGUE, smallHistory, smallShop } from "../../testing/small-shops.js";
 import { upCf } from "./up-cf.js";
 
 const shop = [
@@ -14,12 +15,12 @@ const pad = (values) => [...values, ...new Array(12 - values.length).fill(0)];
 test("adds the recent popularity of the most similar customers to one's own", async () => {
   const { scores } = await fitted(upCf, toHistories(shop), { asymmetry: 0.5, locality: 2, neighbours: 2 });
   // w(0, 1)² = 2²/(2·4), and each of customer 1's items is in half of their baskets.
-  expectClose(scores(shop[0], { customer: 0 }), pad([1.25, 0.75, 0.25, 0.25]));
+  expectClose(scores(shop[0], { customer: 0 }), pad([1.25, 0.75, 0.25, 0.25]), 1e-9);
 });
 
 test("tends to the customer's own popularity as the locality grows", async () => {
   const { scores } = await fitted(upCf, toHistories(shop), { locality: 1000 });
-  expectClose(scores(shop[0], { customer: 0 }), pad([1, 0.5]));
+  expectClose(scores(shop[0], { customer: 0 }), pad([1, 0.5]), 1e-9);
 });
 
 test("equals its formula, with the history in the query in place of the stored one", async () => {
@@ -46,7 +47,7 @@ test("equals its formula, with the history in the query in place of the stored o
       const { scores } = await fitted(upCf, toHistories(customers, SMALL_CATALOGUE), { ...options, neighbours: 0 });
       const actual = scores(own, { customer: 0 });
       const expected = actual.map((_, item) => customers.with(0, own).reduce((sum, v) => sum + term(v, item), 0));
-      expectClose(actual, expected);
+      expectClose(actual, expected, 1e-9);
     }),
   );
 });
