@@ -121,7 +121,7 @@ it("recovers the calibration that made the outcomes", () => {
   const random = new Random(1, "");
   const outcomes = Array.from({ length: 20_000 }, () => {
     const [score, size] = [random.normal() - 1, 1 + random.uniform()];
-    return { score, size, happened: random.uniform() < sigmoid(0.7 * score + 0.5 * size - 1) };
+    return { score, size, weight: 1, happened: random.uniform() < sigmoid(0.7 * score + 0.5 * size - 1) };
   });
   const fitted = fitCalibration(outcomes);
   expect(calibrated(fitted, 1, 2)).toBeCloseTo(sigmoid(0.7), 1);

@@ -1,9 +1,12 @@
+import { mean } from "../../runtime/arrays.js";
+
 /** Turns a ranking score into a probability: σ(slope·score + perSize·size + base), `size` being per customer. */
 export type Calibration = readonly [slope: number, perSize: number, base: number];
 
 export interface Outcome {
   score: number;
   size: number;
+  weight: number;
   happened: boolean;
 }
 
@@ -24,9 +27,8 @@ export function calibrated([slope, perSize, base]: Calibration, score: number, s
 /** Logistic regression by Newton's method, with the inputs centred so that one coefficient at a time converges. */
 export function fitCalibration(outcomes: readonly Outcome[]): Calibration {
   if (outcomes.length === 0) return UNCHANGED;
-  const centres = (["score", "size"] as const).map(
-    (key) => outcomes.reduce((sum, each) => sum + each[key], 0) / outcomes.length,
-  );
+  const meanOf = (key: "score" | "size" | "weight"): number => mean(outcomes.map((outcome) => outcome[key]));
+  const [centres, meanWeight] = [[meanOf("score"), meanOf("size")], meanOf("weight")];
   const inputs = [
     outcomes.map(({ score }) => score - centres[0]),
     outcomes.map(({ size }) => size - centres[1]),
@@ -37,10 +39,10 @@ export function fitCalibration(outcomes: readonly Outcome[]): Calibration {
   for (let round = 0; round < 40; round++) {
     inputs.forEach((input, coefficient) => {
       let [gradient, curvature] = [-PRIOR_STRENGTH * changes[coefficient], PRIOR_STRENGTH];
-      outcomes.forEach(({ happened }, row) => {
+      outcomes.forEach(({ happened, weight }, row) => {
         const probability = sigmoid(logits[row]);
-        gradient += (Number(happened) - probability) * input[row];
-        curvature += probability * (1 - probability) * input[row] ** 2;
+        gradient += (weight / meanWeight) * (Number(happened) - probability) * input[row];
+        curvature += (weight / meanWeight) * probability * (1 - probability) * input[row] ** 2;
       });
       const lowest = coefficient === 0 ? Math.max(-0.5, SMALLEST_SLOPE - 1 - changes[0]) : -0.5;
       const step = Math.max(lowest, Math.min(0.5, gradient / curvature));

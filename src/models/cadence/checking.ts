@@ -20,7 +20,7 @@ export function judge(
   correction?: { network: CorrectionNetwork; prepare(features: Float32Array | Float64Array): void },
 ): Verdict {
   const outcomes: Outcome[] = [];
-  const accuracies = checks.map(({ items, features, counted, bought, size }) => {
+  const accuracies = checks.map(({ items, features, counted, bought, size, weight }) => {
     const corrections = correction?.network.predict(items.length, (rows) => {
       rows.set(features);
       correction.prepare(rows);
@@ -28,7 +28,9 @@ export function judge(
     const values = Float64Array.from(counted).map((start, row) => start + (corrections?.[row] ?? 0));
     const top = ranker.top({ items: Int32Array.from(items), values }, HOLDOUT_K);
     const ranks = hitRanks(top.items, bought);
-    top.scores.forEach((score, position) => outcomes.push({ score, size, happened: ranks.includes(position + 1) }));
+    top.scores.forEach((score, position) =>
+      outcomes.push({ score, size, weight, happened: ranks.includes(position + 1) }),
+    );
     return (ranks.length / bought.length + discountedGain(ranks) / idealGain(Math.min(HOLDOUT_K, bought.length))) / 2;
   });
   return { accuracy: mean(accuracies), calibration: fitCalibration(outcomes) };

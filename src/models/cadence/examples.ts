@@ -1,4 +1,4 @@
-import { basketAt, type Histories } from "../../data/histories.js";
+import { basketAt, historyLength, type Histories } from "../../data/histories.js";
 import { Random } from "../../runtime/random.js";
 import { checkpoint, type Task } from "../../runtime/task.js";
 import { shopOf } from "../fit.js";
@@ -15,6 +15,8 @@ export interface Check {
   counted: number[];
   bought: Int32Array;
   size: number;
+  /** A frequent customer yields many checks, but has one next basket like everyone else. */
+  weight: number;
 }
 
 /** What replaying the past yields. */
@@ -77,6 +79,7 @@ export async function replay(
           counted: items.map((item) => visit.counted(item)),
           bought,
           size: visit.size,
+          weight: 1 / historyLength(histories, customer),
         });
         checkRows += items.length;
         continue;

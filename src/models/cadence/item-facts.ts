@@ -1,6 +1,6 @@
-import { basketCount, customerCount, daySpan, type Histories } from "../../data/histories.js";
+import { basketCount, customerCount, type Histories } from "../../data/histories.js";
 
-/** The days after which a sale counts half towards a trend. */
+/** The trading days after which a sale counts half towards a trend. */
 const TREND_HALF_LIVES = [3, 14, 60];
 
 /** What a basket still counts for towards a trend with each newer basket of its customer. This needs no dates. */
@@ -25,6 +25,7 @@ export interface ItemFacts {
   presence: Float32Array;
   /** The mean of ln(1 + days) between one customer's purchases of it. */
   logGap: Float32Array;
+  /** Trading days since its first and its last sale. */
   daysOnSale: Float32Array;
   daysSinceSale: Float32Array;
 }
@@ -54,7 +55,7 @@ class Rate {
 
 export function itemFacts(histories: Histories): ItemFacts {
   const { itemCount, customerStart, basketStart, items, days } = histories;
-  const today = daySpan(histories)?.last ?? 0;
+  const ages = days && tradingAges(days);
   const [sales, buyers] = [new Float32Array(itemCount), new Float32Array(itemCount)];
   const [repeats, next, presence, gaps] = Array.from({ length: 4 }, () => new Rate(itemCount));
   const weights = new Float64Array(TREND_DECAYS.length + (days ? TREND_HALF_LIVES.length : 0));
@@ -69,7 +70,7 @@ export function itemFacts(histories: Histories): ItemFacts {
     if (end > first) customers++;
     for (let basket = first; basket < end; basket++) {
       const later = end - 1 - basket;
-      const age = days ? today - days[basket] : 0;
+      const age = ages?.get(days![basket]) ?? 0;
       for (let trend = 0; trend < weights.length; trend++) {
         const halfLife = TREND_HALF_LIVES[trend - TREND_DECAYS.length];
         totals[trend] += weights[trend] =
@@ -111,4 +112,20 @@ export function itemFacts(histories: Histories): ItemFacts {
     daysOnSale,
     daysSinceSale: daysSinceSale.map((age) => (age === Infinity ? 0 : age)),
   };
+}
+
+/**
+ * How long ago each day was, in trading days: the orders since, over those of an average day. A holiday, a thin end of
+ * the data or a mistyped year then does not make every sale look old.
+ */
+function tradingAges(days: Int32Array): Map<number, number> {
+  const orders = new Map<number, number>();
+  for (const day of days) orders.set(day, (orders.get(day) ?? 0) + 1);
+  const ages = new Map<number, number>();
+  let later = 0;
+  for (const [day, count] of [...orders].sort(([a], [b]) => b - a)) {
+    ages.set(day, (later * orders.size) / days.length);
+    later += count;
+  }
+  return ages;
 }
