@@ -39,12 +39,12 @@ const TERMINAL_ROWS = 500;
 
 /** To the output file, to a pipe as CSV, or to a terminal as aligned columns. */
 export async function showTable(table: Table, { output }: BasketFlags): Promise<void> {
-  const { delimitedText, writeTable } = await import("../workflows/table-file.js");
+  const { tableText, writeTable } = await import("../workflows/table-file.js");
   if (output !== undefined && output !== "-") {
     await writeTable(table, output);
     return notify(`Wrote ${output}.`);
   }
-  if (!process.stdout.isTTY) return pipeline(delimitedText(table, ","), process.stdout, { end: false });
+  if (!process.stdout.isTTY) return pipeline(tableText(table, ".csv"), process.stdout, { end: false });
   return printTable(table);
 }
 

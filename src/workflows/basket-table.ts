@@ -14,8 +14,8 @@ export function basketTable(
   const { probabilities } = model.definition;
   async function* batches(): AsyncGenerator<object[]> {
     let rows: object[] = [];
-    for await (const { items, ...customer } of baskets) {
-      items.forEach((item, position) => rows.push(Object.assign({}, customer, { rank: position + 1 }, item)));
+    for await (const basket of baskets) {
+      for (const row of basketRows(basket)) rows.push(row);
       if (rows.length < BATCH_ROWS) continue;
       yield rows;
       rows = [];
@@ -36,4 +36,8 @@ export function basketTable(
     },
     batches: batches(),
   };
+}
+
+export function basketRows({ items, ...customer }: CustomerBasket): object[] {
+  return items.map((item, position) => Object.assign({}, customer, { rank: position + 1 }, item));
 }

@@ -65,16 +65,30 @@ export async function* recommendAll(
   model: TrainedModel,
   options: RecommendOptions = {},
 ): AsyncGenerator<CustomerBasket> {
+  const { count, basketsOf } = customerShards(model, options);
+  for (let shard = 0; shard < count; shard++) {
+    await checkpoint(options, "recommending", shard, count);
+    yield* basketsOf(shard);
+  }
+}
+
+/** All customers in consecutive groups whose baskets can be made in any order, by any thread. */
+export function customerShards(
+  model: TrainedModel,
+  options: RecommendOptions,
+): { count: number; basketsOf(shard: number): CustomerBasket[] } {
   const catalogue = model.newCatalogue();
   const rules = listRules(model, catalogue, options);
   const { histories, customerIds } = model.contents.orders;
-  for (const chunk of chunks(range(customerCount(histories)), QUERY_BATCH)) {
-    await checkpoint(options, "recommending", chunk[0], customerIds.length);
-    const shoppers = Array.from(chunk, (customer) => ({ history: historyOf(histories, customer), customer }));
-    for (const [position, basket] of buildLists(model, catalogue, shoppers, rules).entries()) {
-      yield { customer_id: customerIds[chunk[position]], ...basket };
-    }
-  }
+  const shards = [...chunks(range(customerCount(histories)), QUERY_BATCH)];
+  return {
+    count: shards.length,
+    basketsOf(shard) {
+      const shoppers = Array.from(shards[shard], (customer) => ({ history: historyOf(histories, customer), customer }));
+      const baskets = buildLists(model, catalogue, shoppers, rules);
+      return baskets.map((basket, position) => ({ customer_id: customerIds[shoppers[position].customer], ...basket }));
+    },
+  };
 }
 
 /** Past orders as a history in the catalogue's indices, adding the items that it does not know. */

@@ -12,12 +12,18 @@ export type ColumnType = "VARCHAR" | "INTEGER" | "DOUBLE" | "BOOLEAN";
 export interface Table {
   columns: Record<string, ColumnType>;
   batches: AsyncIterable<readonly object[]> | Iterable<readonly object[]>;
+  /** The same rows as {@link rowsAsText} would give them, from a table that has a faster way to that. */
+  text?(format: TextFormat): AsyncIterable<string>;
 }
 
+export type TextFormat = ".csv" | ".tsv" | ".jsonl";
+
+const DELIMITERS = { ".csv": ",", ".tsv": "\t" };
+
 const WRITERS: Record<string, (table: Table, path: string) => Promise<void>> = {
-  ".csv": (table, path) => pipeline(delimitedText(table, ","), createWriteStream(path)),
-  ".tsv": (table, path) => pipeline(delimitedText(table, "\t"), createWriteStream(path)),
-  ".jsonl": (table, path) => pipeline(jsonLines(table), createWriteStream(path)),
+  ".csv": (table, path) => pipeline(tableText(table, ".csv"), createWriteStream(path)),
+  ".tsv": (table, path) => pipeline(tableText(table, ".tsv"), createWriteStream(path)),
+  ".jsonl": (table, path) => pipeline(tableText(table, ".jsonl"), createWriteStream(path)),
   ".parquet": writeParquet,
 };
 
@@ -35,21 +41,22 @@ export function writeTable(table: Table, path: string): Promise<void> {
   return writeAtomically(path, (file) => write(table, file));
 }
 
-/** CSV or TSV in pieces. Nothing comes before the first batch is ready, so a refused call prints no header. */
-export async function* delimitedText({ columns, batches }: Table, delimiter: string): AsyncGenerator<string> {
+/** A table in pieces. Nothing comes before the first rows are ready, so a refused call prints no header. */
+export async function* tableText({ columns, batches, text }: Table, format: TextFormat): AsyncGenerator<string> {
   const names = Object.keys(columns);
-  const cell = (value: unknown): string => (typeof value === "string" ? spreadsheetSafe(value) : String(value ?? ""));
-  let header = `${names.join(delimiter)}\n`;
-  for await (const batch of batches) {
-    const rows = batch.map((row) => names.map((name) => cell(Reflect.get(row, name))));
-    yield header + stringify(rows, { delimiter, quoted_match: /\r/ });
+  let header = format === ".jsonl" ? "" : `${names.join(DELIMITERS[format])}\n`;
+  for await (const piece of text?.(format) ?? batches) {
+    yield header + (typeof piece === "string" ? piece : rowsAsText(piece, names, format));
     header = "";
   }
   yield header;
 }
 
-export async function* jsonLines({ batches }: Table): AsyncGenerator<string> {
-  for await (const batch of batches) yield batch.map((row) => `${JSON.stringify(row)}\n`).join("");
+export function rowsAsText(rows: readonly object[], columns: readonly string[], format: TextFormat): string {
+  if (format === ".jsonl") return rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+  const cell = (value: unknown): string => (typeof value === "string" ? spreadsheetSafe(value) : String(value ?? ""));
+  const cells = rows.map((row) => columns.map((name) => cell(Reflect.get(row, name))));
+  return stringify(cells, { delimiter: DELIMITERS[format], quoted_match: /\r/ });
 }
 
 async function writeParquet({ columns, batches }: Table, path: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { threadCount } from "../../compute/backend.js";
 import { InputError } from "../../runtime/errors.js";
 import { addBasketFlags, openInputs, showTable, type BasketFlags } from "../basket-output.js";
 import { notify, terminalTask } from "../terminal.js";
@@ -25,11 +26,14 @@ export function addRecommendCommand(program: Command): void {
 async function run(path: string, flags: Flags): Promise<void> {
   const { customer, k, only, at, explain } = flags;
   if (customer === undefined && !flags.all) throw new InputError("Say for whom: --customer ID or --all.");
-  const { recommend, recommendAll } = await import("../../workflows/recommend.js");
+  const { recommend } = await import("../../workflows/recommend.js");
   const { basketTable } = await import("../../workflows/basket-table.js");
   const { model, unavailable } = await openInputs(path, flags);
   const options = { ...terminalTask(), k, only, at, explain, unavailable };
-  if (customer === undefined) return showTable(basketTable(model, recommendAll(model, options), { explain }), flags);
+  if (customer === undefined) {
+    const { allListsTable } = await import("../../workflows/all-lists/table.js");
+    return showTable(allListsTable(model, options, threadCount()), flags);
+  }
   const basket = recommend(model, { customer }, options);
   if (basket.stranger) {
     const result = only === "repeat" ? "there is nothing to repeat" : "these are the shop's best sellers";

@@ -1,7 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { Readable } from "node:stream";
-import { delimitedText, jsonLines } from "../../../workflows/table-file.js";
+import { tableText } from "../../../workflows/table-file.js";
 import { importOrders } from "../../jobs/import.js";
 import { orderTable } from "../../store/export.js";
 import type { AddRoutes } from "../context.js";
@@ -73,7 +73,7 @@ export const addFileRoutes: AddRoutes = (app, { store, log, stopping }) => {
     },
     (c) => {
       const csv = c.req.valid("query").format === "csv";
-      const pieces = csv ? delimitedText(orderTable(store), ",") : jsonLines(orderTable(store));
+      const pieces = tableText(orderTable(store), csv ? ".csv" : ".jsonl");
       const stream = Readable.toWeb(Readable.from(pieces, { objectMode: false })) as ReadableStream;
       return c.body(stream, 200, { "Content-Type": csv ? "text/csv; charset=utf-8" : "application/jsonl" });
     },
