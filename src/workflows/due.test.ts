@@ -44,3 +44,9 @@ it("refuses a window in the past, and orders without dates", async () => {
   const undated = await train(ordersFrom([{ customer: "a", items: ["tea"] }]));
   await expect(list({}, undated.model)).rejects.toThrow(/no dates/);
 });
+
+it("goes by each customer's own gaps in a shop too small to learn from", async () => {
+  const few = records.filter(({ customer }) => ["2", "9", "17", "230"].includes(customer));
+  const small = await train(ordersFrom(few), { model: "gp-pop" });
+  expect((await list({ from: "2025-07-01" }, small.model)).map(({ customer_id }) => customer_id)).toEqual(["17"]);
+});

@@ -23,6 +23,9 @@ const REPLAYED_WEEKS = 26;
 /** The gap between visits that is assumed of a customer before they have shown their own. */
 const ASSUMED_GAP = 30;
 
+/** The odds that an order is a customer's last, which is what a long silence comes to mean. */
+const ODDS_OF_LEAVING = 0.1;
+
 /** The distinct days on which a customer ordered, ascending. */
 export function visitDays({ customerStart }: Histories, days: Int32Array, customer: number): number[] {
   return [...new Set(days.subarray(customerStart[customer], customerStart[customer + 1]))];
@@ -30,7 +33,7 @@ export function visitDays({ customerStart }: Histories, days: Int32Array, custom
 
 /**
  * Each customer's chance of ordering within the window. A network learns from earlier windows of this shop how to
- * correct the chance that a steady rate of visits would give; with too short a past, that chance stands.
+ * correct the chance that their own gaps give; with too short a past, that chance stands.
  */
 export async function visitChances(
   histories: Histories,
@@ -69,7 +72,7 @@ export async function visitChances(
     );
   } else {
     task.onNotice?.(
-      "There are too few past orders to learn when customers return, so each is taken to order at a steady rate.",
+      "There are too few past orders to learn when customers return, so each is judged by their own gaps alone.",
     );
   }
 
@@ -87,7 +90,7 @@ export async function visitChances(
   return chances;
 }
 
-/** Fills `row` with a customer's features, and returns the log-odds of a visit at their steady rate. */
+/** Fills `row` with a customer's features, and returns the log-odds of a visit that their own gaps give. */
 function describe(visits: readonly number[], { known, from, to }: Window, row: Float32Array): number {
   const { log1p } = Math;
   const silence = known - visits[visits.length - 1];
@@ -107,6 +110,11 @@ function describe(visits: readonly number[], { known, from, to }: Window, row: F
     (onTheseWeekdays + Math.min(1, (to - from + 1) / 7)) / (visits.length + 1),
     ...HALF_LIVES.map((halfLife) => log1p(visits.reduce((sum, day) => sum + 2 ** ((day - known) / halfLife), 0))),
   ]);
-  const expectedVisits = ((to - from + 1) * visits.length) / (known - visits[0] + ASSUMED_GAP);
-  return Math.log(Math.expm1(Math.min(expectedVisits, 5)));
+
+  // The next gap is log-logistic around the usual one. Whoever returns before the window goes on at a steady rate.
+  const backBy = (day: number): number => sigmoid((log1p(silence + day + 0.5) - gap) / (0.7 * spread));
+  const steady = -Math.expm1(-((to - from + 1) * visits.length) / (known - visits[0] + ASSUMED_GAP));
+  const inWindow = backBy(to) - backBy(from - 1) + (backBy(from - 1) - backBy(0)) * steady;
+  const chance = Math.max(1e-3, inWindow / (1 - backBy(0) + ODDS_OF_LEAVING));
+  return Math.log(chance / (1 - chance));
 }
