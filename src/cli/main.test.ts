@@ -90,6 +90,17 @@ it("reports training as JSON, and writes the same file whatever the number of th
   expect(readFileSync(path("1")).equals(readFileSync(path("2")))).toBe(true);
 });
 
+it("lists many customers in the same order on one thread and on several", () => {
+  const lines = Array.from({ length: 12_000 }, (_, row) => `${row % 6000},${row},${(row * row) % 97}\n`);
+  writeFileSync(path("many.csv"), `customer_id,order_id,item_id\n${lines.join("")}`);
+  basketcast(["train", path("many.csv"), "-o", path("many"), "--model", "gp-pop"]);
+  const [one, three] = ["1", "3"].map(
+    (threads) => basketcast(["recommend", path("many"), "--all", "--threads", threads]).stdout,
+  );
+  expect(one.split("\n")).toHaveLength(60_002);
+  expect(three === one).toBe(true);
+});
+
 it.each([
   [["train", path("empty.csv"), "-o", model], /empty\.csv is empty/],
   [["train", path("no-item.csv"), "-o", model], /no item column/],

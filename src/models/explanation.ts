@@ -18,9 +18,9 @@ export interface TogetherExplanation {
   item: number;
 }
 
-/** It is new to the customer, and sells well among similar customers, lately, or overall. */
+/** It is new to the customer, and sells well among similar customers, lately, overall, or ("new") in no such way. */
 export interface CrowdExplanation {
-  kind: "similar-customers" | "selling-now" | "best-seller";
+  kind: "similar-customers" | "selling-now" | "best-seller" | "new";
 }
 
 /** The history's distinct items, split into those that bear on the recommended item and those that are noise. */

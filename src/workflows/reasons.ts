@@ -32,7 +32,8 @@ export interface Reason {
 const CROWD_REASONS: Record<CrowdExplanation["kind"], string> = {
   "similar-customers": "bought by customers with similar orders",
   "selling-now": "selling well lately",
-  "best-seller": "one of the shop's better sellers",
+  "best-seller": "one of the shop's best sellers",
+  new: "not bought before",
 };
 
 /** A sentence names at most this many items of a list; the details hold them all. */

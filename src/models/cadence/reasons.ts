@@ -18,6 +18,9 @@ export const TELLING_LIFT = 2;
 const OFTEN = 0.08;
 const FEWEST_BASKETS = 3;
 
+/** An item sells well if it is among this many best sellers, and in the better half of the catalogue. */
+const BEST_SELLERS = 200;
+
 /** "Selling well lately" needs this many times the item's long-run share. */
 const RISING = 1.2;
 
@@ -29,7 +32,7 @@ export function explainItem(
   item: number,
 ): Explanation {
   if (history.some(({ items }) => items.includes(item))) return explainRepeat(history, item);
-  const { together, facts, sellingNow, shop } = snapshot;
+  const { together, facts, sellingNow, bestSellers, shop } = snapshot;
   let best = { item: -1, share: Math.max(OFTEN, TELLING_LIFT * facts.share[item]) };
   for (const { item: own } of favourites) {
     const share = together.shareOf(own, item);
@@ -37,5 +40,7 @@ export function explainItem(
   }
   if (best.item >= 0) return { kind: "bought-together", item: best.item };
   if (fromSimilar.includes(item)) return { kind: "similar-customers" };
+  const lastOfTheBest = bestSellers[Math.min(BEST_SELLERS, bestSellers.length >> 1)];
+  if (sellingNow[item] < sellingNow[lastOfTheBest]) return { kind: "new" };
   return { kind: sellingNow[item] >= RISING * facts.share[item] ? "selling-now" : "best-seller" };
 }
