@@ -65,7 +65,7 @@ export const bert4rec = defineBaseline({
     dropout: option.dropout.default(0.2),
     maskRate: z.number().min(0).max(1).default(0.2).describe("the share of items that random masking hides"),
     ...trainingOptions,
-    patience: option.patience.default(10),
+    patience: option.patience.default(20),
     batchSize: customersPerStep,
     learningRate: option.learningRate.default(3e-3),
   },
