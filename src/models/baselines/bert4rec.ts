@@ -67,7 +67,6 @@ export const bert4rec = defineBaseline({
     ...trainingOptions,
     patience: option.patience.default(20),
     batchSize: customersPerStep,
-    learningRate: option.learningRate.default(3e-3),
   },
   search: SEARCH,
   network(parameters, histories, options) {
