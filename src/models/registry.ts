@@ -1,23 +1,43 @@
 import { InputError } from "../runtime/errors.js";
+import { beacon } from "./baselines/beacon.js";
+import { bert4rec } from "./baselines/bert4rec.js";
+import { dnntsp } from "./baselines/dnntsp.js";
+import { dream } from "./baselines/dream.js";
+import { fpmc } from "./baselines/fpmc.js";
+import { gru4rec } from "./baselines/gru4rec.js";
+import { sasrec } from "./baselines/sasrec.js";
 import { cadence } from "./cadence/cadence.js";
+import { cleaModels } from "./clea/clea.js";
 import { gpPop } from "./counting/gp-pop.js";
 import { personal } from "./counting/personal.js";
 import { popular } from "./counting/popular.js";
-import { neighbourModels } from "./neighbours/index.js";
-import { learnedBaselines } from "./baselines/index.js";
-import { saferecModels } from "./saferec/index.js";
-import { cleaModels } from "./clea/index.js";
 import type { ModelDefinition } from "./model.js";
+import { itemKnn } from "./neighbours/item-knn.js";
+import { psp } from "./neighbours/psp.js";
+import { tifuKnn } from "./neighbours/tifu-knn.js";
+import { upCf } from "./neighbours/up-cf.js";
+import { saferec } from "./saferec/saferec.js";
+import { sasrecBasket } from "./saferec/sasrec-basket.js";
 
 const registry: ModelDefinition[] = [
   cadence,
+  saferec,
+  sasrecBasket,
+  ...cleaModels,
   popular,
   personal,
   gpPop,
-  ...neighbourModels,
-  ...learnedBaselines,
-  ...saferecModels,
-  ...cleaModels,
+  itemKnn,
+  upCf,
+  tifuKnn,
+  psp,
+  fpmc,
+  dream,
+  gru4rec,
+  sasrec,
+  bert4rec,
+  beacon,
+  dnntsp,
 ];
 
 export const DEFAULT_MODEL = cadence.name;

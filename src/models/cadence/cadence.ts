@@ -5,7 +5,7 @@ import { defineModel, type Weights } from "../model.js";
 import { option } from "../neural/options.js";
 import { judge } from "./checking.js";
 import { replay } from "./examples.js";
-import { PARTS, START, WIDTH, type Part } from "./layout.js";
+import { ABLATIONS, PARTS, START, WIDTH, type Part } from "./layout.js";
 import { CorrectionNetwork } from "./network.js";
 import { CadencePredictor } from "./predictor.js";
 import { Snapshot } from "./snapshot.js";
@@ -30,7 +30,7 @@ export const cadence = defineModel({
     maxBaskets: option.maxBaskets.default(300),
     targets: z.int().min(100).max(1_000_000).default(40_000).describe("the most past baskets to learn from"),
     without: z
-      .enum(["nothing", ...(Object.keys(PARTS) as Part[])])
+      .enum(Object.keys(ABLATIONS))
       .default("nothing")
       .describe("a group of features to hide from the network, to measure its worth"),
   },
@@ -62,7 +62,7 @@ export const cadence = defineModel({
     };
     const prepare = (features: Float32Array | Float64Array, undatedShare = UNDATED_SHARE): void => {
       if (histories.days) hide(features, "visit", undatedShare);
-      if (options.without !== "nothing") hide(features, options.without, 1);
+      for (const part of ABLATIONS[options.without]) hide(features, part, 1);
     };
     const network = new CorrectionNetwork(context, WIDTH, options.dim);
     const weights = await network.learn(

@@ -24,3 +24,11 @@ export const ITEM_WIDTH = PARTS.item + PARTS.trends;
 
 /** Where, among those, the shop's usual gap between purchases of the item is. */
 export const LOG_GAP = 5;
+
+/** What can be hidden from the network: each part, and sets of parts that stand in for one another. */
+export const ABLATIONS: Record<string, Part[]> = {
+  nothing: [],
+  ...Object.fromEntries(Object.keys(PARTS).map((part) => [part, [part]])),
+  habits: ["counts", "rhythm", "calendar"],
+  crowd: ["similar", "together", "following"],
+};

@@ -7,7 +7,7 @@ import { toHistory } from "../../testing/histories.js";
 import { SMALL_CATALOGUE, smallHistory } from "../../testing/small-shops.js";
 import { Parameters } from "../neural/parameters.js";
 import { resolveOptions } from "../options.js";
-import { cleaModels } from "./index.js";
+import { cleaModels } from "./clea.js";
 import { anchorLoss, denoisingLoss } from "./losses.js";
 import { cleaOf, splitBy } from "./network.js";
 import { contextsOf, examplesOf } from "./views.js";

@@ -7,7 +7,7 @@ import { nextBaskets } from "../neural/examples.js";
 import { Parameters } from "../neural/parameters.js";
 import { resolveOptions } from "../options.js";
 import { drawBatches } from "./batches.js";
-import { cleaModels } from "./index.js";
+import { cleaModels } from "./clea.js";
 import { cleaOf } from "./network.js";
 import { annealed, trainClea } from "./schedule.js";
 

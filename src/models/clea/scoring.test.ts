@@ -8,7 +8,7 @@ import { toHistory } from "../../testing/histories.js";
 import { smallHistory } from "../../testing/small-shops.js";
 import { Parameters } from "../neural/parameters.js";
 import { resolveOptions } from "../options.js";
-import { cleaModels } from "./index.js";
+import { cleaModels } from "./clea.js";
 import { cleaOf, splitBy } from "./network.js";
 import { anchorPredictor, cleaPredictor, shortlistOf } from "./scoring.js";
 import { contextsOf, examplesOf } from "./views.js";
