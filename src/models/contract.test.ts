@@ -90,6 +90,11 @@ describe.each(registeredModels())("$name", (definition) => {
     expect(ids(recommend(model, { history: [{ items: ["late"] }] }, { only: "repeat" }))).toEqual(["late"]);
   });
 
+  it.skipIf(definition.perCustomer)("answers the same for a customer and for their history without the id", () => {
+    const history = records.filter((order) => order.customer === customer);
+    expect(recommend(model, { history })).toEqual(recommend(model, { customer }));
+  });
+
   it("scores a customer the same alone and in a batch", () => {
     const queries = [0, 1, 2, 3, 4].map((u) => ({ history: historyOf(orders.histories, u), customer: u, k: 10 }));
     const rank = (batch) => model.predictor.score(batch).map((scores) => model.shop.ranker.top(scores, 10).scores);

@@ -58,7 +58,7 @@ export function buildLists(
     const candidates = only === "repeat" ? Int32Array.from(own.keys()) : undefined;
     return {
       history,
-      customer,
+      customer: customer ?? model.findOwner(history),
       day,
       k: depth,
       candidates,

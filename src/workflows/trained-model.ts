@@ -1,3 +1,5 @@
+import type { History } from "../data/histories.js";
+import { historyIndex } from "../data/history-index.js";
 import { customerKey } from "../data/ids.js";
 import type { Orders } from "../data/orders.js";
 import { loadPredictor, shopOf } from "../models/fit.js";
@@ -24,6 +26,7 @@ export class TrainedModel {
   #shop?: Shop;
   #predictor?: Predictor;
   #customers?: Map<string, number>;
+  #owners?: (history: History) => number | undefined;
   #items?: Map<string, number>;
 
   constructor(readonly contents: ModelContents) {
@@ -47,6 +50,15 @@ export class TrainedModel {
   findCustomer(id: string): number | undefined {
     this.#customers ??= new Map(this.contents.orders.customerIds.map((known, index) => [customerKey(known), index]));
     return this.#customers.get(customerKey(id));
+  }
+
+  /**
+   * The training customer whose history this is, so that one sent without an id is not taken for its own nearest
+   * neighbour. A customer's own weights are never lent to a history in this way.
+   */
+  findOwner(history: History): number | undefined {
+    if (this.definition.perCustomer) return undefined;
+    return (this.#owners ??= historyIndex(this.contents.orders.histories))(history);
   }
 
   /** A fresh catalogue of the training items; adding to it does not change the model. */

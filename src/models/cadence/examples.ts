@@ -29,6 +29,8 @@ export interface Replayed {
   gaps: number[];
 }
 
+/** About 700 MB, which only a shop with very large baskets reaches. Its oldest replays are then left out. */
+const MOST_EXAMPLES = 3_000_000;
 const MOST_CHECKS = 2000;
 const MOST_CHECK_ROWS = 300_000;
 
@@ -56,6 +58,7 @@ export async function replay(
   for (const { past, targets } of replays) {
     const snapshot = new Snapshot(shopOf(past()));
     for (const { customer, position } of targets) {
+      if (result.examples.features.length >= MOST_EXAMPLES) return result;
       const done = result.targets + result.checks.length;
       if (done % 256 === 0) await checkpoint(context, "cadence: replaying past orders", done, total);
       const basket = histories.customerStart[customer] + position;
