@@ -15,7 +15,7 @@ export interface Check {
   counted: number[];
   bought: Int32Array;
   size: number;
-  /** A frequent customer yields many checks, but has one next basket like everyone else. */
+  /** A basket was its customer's next one on each day of the gap before it. Without dates, each customer counts once. */
   weight: number;
 }
 
@@ -82,7 +82,7 @@ export async function replay(
           counted: items.map((item) => visit.counted(item)),
           bought,
           size: visit.size,
-          weight: 1 / historyLength(histories, customer),
+          weight: elapsed === undefined ? 1 / historyLength(histories, customer) : elapsed + 1,
         });
         checkRows += items.length;
         continue;
