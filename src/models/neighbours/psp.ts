@@ -23,7 +23,7 @@ function sequenceOf(history: History, weight: number): Sequence {
 }
 
 /**
- * Personalised sequential patterns, after Yap, Li and Yu (DASFAA 2012). This is a reconstruction: the weights are ours.
+ * Personalised sequential patterns, after Yap, Li and Yu (DASFAA). This is a reconstruction: the weights are ours.
  * With Q the items of the customer's recent baskets, a history with the items H weighs |Q ∩ H|/√(|Q|·|H|) times the
  * share of its baskets that follow its first purchase from Q. score(i) is the summed support, among the heaviest
  * histories, of the frequent patterns that lead from the recent baskets to i.
