@@ -27,7 +27,7 @@ export function seedFlag(): Option {
 
 /** `main.ts` applies it before the command runs. */
 export function threadsFlag(): Option {
-  return new Option("--threads <n>", "threads for the kernels (default: every core)").argParser(wholeNumber(1, 256));
+  return new Option("--threads <n>", "how many threads to use (default: one per core)").argParser(wholeNumber(1, 256));
 }
 
 export function jsonFlag(): Option {

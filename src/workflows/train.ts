@@ -1,6 +1,14 @@
 import { basketCount, type Histories } from "../data/histories.js";
 import type { Orders } from "../data/orders.js";
-import { fitModel, loadPredictor, shopOf, STOPPING_SHARE, validationOn, type Fit } from "../models/fit.js";
+import {
+  fitModel,
+  loadPredictor,
+  shopOf,
+  STOPPING_SHARE,
+  validationOn,
+  type Fit,
+  type FitSettings,
+} from "../models/fit.js";
 import { FEWEST_HELD_OUT, holdOutLastBaskets, holdOutNewestDays, type Holdout } from "../models/holdout.js";
 import type { Epoch, ModelDefinition, OptionValues } from "../models/model.js";
 import { resolveOptions } from "../models/options.js";
@@ -21,7 +29,7 @@ export interface Training {
   epochs: Epoch[];
 }
 
-export const DEFAULT_SEED = 1;
+const DEFAULT_SEED = 1;
 
 /** The share of a dated shop's baskets that is held out to measure the gain. */
 const NEWEST_SHARE = 0.15;
@@ -40,23 +48,33 @@ export async function train(orders: Orders, settings: TrainOptions = {}): Promis
   if (basketCount(histories) === 0) throw new InputError("There are no orders to train on.");
 
   const holdout = chooseHoldout(definition, histories, seed);
-  let fit: Fit | undefined;
-  let gain: Gain | undefined;
-  if (holdout.customers.length >= FEWEST_HELD_OUT) {
-    const shop = shopOf(holdout.training);
-    // A model that stops early is slow, so this fit is also the one that ships. Any other is fitted again below.
-    const measured = definition.stopsEarly
-      ? (fit = await fitModel(definition, shop, options, { ...task, seed, validate: validationOn(holdout) }))
-      : await fitModel(
-          definition,
-          shop,
-          { ...options, ...(definition.rehearsal as OptionValues) },
-          { ...task, seed, onNotice: undefined },
-        );
-    gain = measureGain(holdout, loadPredictor(definition, shop, options, measured.weights), shop);
-  }
-  const { weights, epochs } = fit ?? (await fitModel(definition, shopOf(histories), options, { ...task, seed }));
-  return { model: new TrainedModel({ name, options, seed, orders, weights, gain }), epochs };
+  const trial =
+    holdout.customers.length >= FEWEST_HELD_OUT
+      ? await tryOut(definition, options, holdout, { ...task, seed })
+      : undefined;
+  // A model that stops early is too slow to fit twice, so its trial is what ships.
+  const { weights, epochs } =
+    trial && definition.stopsEarly ? trial : await fitModel(definition, shopOf(histories), options, { ...task, seed });
+  return { model: new TrainedModel({ name, options, seed, orders, weights, gain: trial?.gain }), epochs };
+}
+
+/** Fits without the held-out baskets, and measures the gain on them. A fit that will not ship gives no notices. */
+async function tryOut(
+  definition: ModelDefinition,
+  options: OptionValues,
+  holdout: Holdout,
+  settings: FitSettings,
+): Promise<Fit & { gain: Gain }> {
+  const shop = shopOf(holdout.training);
+  const fit = definition.stopsEarly
+    ? await fitModel(definition, shop, options, { ...settings, validate: validationOn(holdout) })
+    : await fitModel(
+        definition,
+        shop,
+        { ...options, ...(definition.rehearsal as OptionValues) },
+        { ...settings, onNotice: undefined },
+      );
+  return { ...fit, gain: measureGain(holdout, loadPredictor(definition, shop, options, fit.weights), shop) };
 }
 
 /**

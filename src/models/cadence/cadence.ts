@@ -28,7 +28,7 @@ export const cadence = defineModel({
     dim: option.dim.default(64),
     learningRate: option.learningRate.default(5e-3),
     maxBaskets: option.maxBaskets.default(300),
-    targets: z.int().min(100).max(1_000_000).default(40_000).describe("the most past baskets to learn from"),
+    targets: z.int().min(1000).max(1_000_000).default(40_000).describe("the most past baskets to learn from"),
     without: z
       .enum(Object.keys(ABLATIONS))
       .default("nothing")
