@@ -1,7 +1,7 @@
 import { median } from "../runtime/arrays.js";
 import { InputError } from "../runtime/errors.js";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** A calendar day, counted from 1970-01-01, as `YYYY-MM-DD`. */
 export function formatDay(day: number): string {

@@ -1,5 +1,5 @@
 import { InputError } from "../runtime/errors.js";
-import { formatDay } from "./days.js";
+import { DAY_MS, formatDay } from "./days.js";
 
 /** A time on the shop's own clock. */
 export interface Moment {
@@ -13,7 +13,7 @@ export interface Moment {
 export function calendarDay(year: number, month: number, day: number): number | undefined {
   const time = Date.UTC(year, month - 1, day);
   const valid = year >= 1000 && month >= 1 && month <= 12 && day >= 1 && time < Date.UTC(year, month, 1);
-  return valid ? time / 86_400_000 : undefined;
+  return valid ? time / DAY_MS : undefined;
 }
 
 const ISO =

@@ -1,4 +1,4 @@
-import { discountedGain, hitRanks, idealGain } from "../ranking/accuracy.js";
+import { cutNdcg, discountedGain, hitRanks, idealGain } from "../ranking/accuracy.js";
 
 /** How one whole list compares with one basket. Ranks count from 1 and ascend. */
 export interface Judgement {
@@ -57,7 +57,7 @@ export const METRICS = {
   ndcg: {
     label: "NDCG",
     definition: "the “cut” variant: DCG / the DCG of min(k, target size) hits",
-    of: ({ hits, size }, k) => discountedGain(hits) / idealGain(Math.min(k, size)),
+    of: ({ hits, size }, k) => cutNdcg(hits, size, k),
   },
   "ndcg-full": {
     label: "NDCG (full)",

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deserialize, serialize } from "node:v8";
 import { backendName } from "../compute/backend.js";
+import { DAY_MS } from "../data/days.js";
 import { findModel, registeredModels } from "../models/registry.js";
 import { writeAtomically } from "../runtime/atomic-file.js";
 import type { Task } from "../runtime/task.js";
@@ -13,7 +14,7 @@ import { runJob, type JobData, type JobResult, type JobRunner } from "./job.js";
 /** Models registered later are never kept, because nothing tells when their code has changed. */
 const BUILT_IN = new Set(registeredModels());
 
-const ABANDONED_AFTER_MS = 7 * 86_400_000;
+const ABANDONED_AFTER_MS = 7 * DAY_MS;
 const KEPT_RESULT = /^[0-9a-f]{64}\.job$/;
 
 /**

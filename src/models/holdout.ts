@@ -7,7 +7,7 @@ import {
   truncateHistories,
   type Histories,
 } from "../data/histories.js";
-import { discountedGain, hitRanks, idealGain } from "../ranking/accuracy.js";
+import { cutNdcg, hitRanks } from "../ranking/accuracy.js";
 import { chunks, range } from "../runtime/arrays.js";
 import { Random } from "../runtime/random.js";
 import { QUERY_BATCH, type Predictor, type Shop } from "./model.js";
@@ -75,7 +75,7 @@ export function holdoutAccuracy(
       const target = basketAt(all, all.customerStart[customer] + history.length).items;
       const ranks = hitRanks(ranker.top(scores, HOLDOUT_K, allows).items, target);
       recall.push(ranks.length / target.length);
-      ndcg.push(discountedGain(ranks) / idealGain(Math.min(HOLDOUT_K, target.length)));
+      ndcg.push(cutNdcg(ranks, target.length, HOLDOUT_K));
     });
   }
   return { recall, ndcg };

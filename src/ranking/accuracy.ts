@@ -15,3 +15,8 @@ export function idealGain(hits: number): number {
   for (let rank = 1; rank <= hits; rank++) sum += 1 / Math.log2(rank + 1);
   return sum;
 }
+
+/** NDCG in its "cut" variant: DCG over that of min(k, target size) hits. */
+export function cutNdcg(ranks: readonly number[], targetSize: number, k: number): number {
+  return discountedGain(ranks) / idealGain(Math.min(k, targetSize));
+}

@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto";
 import { xoroshiro128plus, type RandomGenerator } from "pure-rand";
 
+/** The seed of `train`, `evaluate` and `tune` where none is given. */
+export const DEFAULT_SEED = 1;
+
 /** A seeded stream of random numbers. Streams of one seed with different purposes are independent. */
 export class Random {
   private readonly generator: RandomGenerator;

@@ -1,7 +1,7 @@
 import type { ModelDefinition, OptionValues, SearchRange } from "../models/model.js";
 import { describeOptions, resolveOptions } from "../models/options.js";
 import { InputError } from "../runtime/errors.js";
-import { Random } from "../runtime/random.js";
+import { DEFAULT_SEED, Random } from "../runtime/random.js";
 import { counted } from "../runtime/text.js";
 import { axisOf, gridPoints, type Grid } from "./space.js";
 import { suggest } from "./tpe.js";
@@ -29,7 +29,7 @@ interface SearchPlan extends Pick<Tuning, "search" | "space"> {
 /** Checks the options, so that a mistake shows before any work is done. */
 export function planSearch(
   model: ModelDefinition,
-  { options: fixed = {}, trials, grid, seed = 1 }: SearchOptions,
+  { options: fixed = {}, trials, grid, seed = DEFAULT_SEED }: SearchOptions,
 ): SearchPlan {
   const defaults = resolveOptions(model, fixed);
   const typed = grid && typedGrid(model, grid, fixed);

@@ -14,6 +14,7 @@ import type { Epoch, ModelDefinition, OptionValues } from "../models/model.js";
 import { resolveOptions } from "../models/options.js";
 import { DEFAULT_MODEL, findModel } from "../models/registry.js";
 import { InputError } from "../runtime/errors.js";
+import { DEFAULT_SEED } from "../runtime/random.js";
 import type { Task } from "../runtime/task.js";
 import { measureGain, type Gain } from "./gain.js";
 import { TrainedModel } from "./trained-model.js";
@@ -28,8 +29,6 @@ export interface Training {
   model: TrainedModel;
   epochs: Epoch[];
 }
-
-const DEFAULT_SEED = 1;
 
 /** The share of a dated shop's baskets that is held out to measure the gain. */
 const NEWEST_SHARE = 0.15;

@@ -1,4 +1,4 @@
-import { discountedGain, hitRanks, idealGain } from "../../ranking/accuracy.js";
+import { cutNdcg, hitRanks } from "../../ranking/accuracy.js";
 import type { Ranker } from "../../ranking/ranker.js";
 import { mean } from "../../runtime/arrays.js";
 import { HOLDOUT_K } from "../holdout.js";
@@ -31,7 +31,7 @@ export function judge(
     top.scores.forEach((score, position) =>
       outcomes.push({ score, size, weight, happened: ranks.includes(position + 1) }),
     );
-    return (ranks.length / bought.length + discountedGain(ranks) / idealGain(Math.min(HOLDOUT_K, bought.length))) / 2;
+    return (ranks.length / bought.length + cutNdcg(ranks, bought.length, HOLDOUT_K)) / 2;
   });
   return { accuracy: mean(accuracies), calibration: fitCalibration(outcomes) };
 }

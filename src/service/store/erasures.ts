@@ -1,9 +1,8 @@
 import { createHmac, randomBytes } from "node:crypto";
+import { DAY_MS } from "../../data/days.js";
 import { customerKey } from "../../data/ids.js";
 import type { Database, Table } from "./database.js";
 import { dayOf, type Order } from "./order.js";
-
-const DAY_MS = 86_400_000;
 
 /** Who was erased and when, under keyed hashes. */
 export class Erasures {

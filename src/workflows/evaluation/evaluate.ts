@@ -18,6 +18,7 @@ import type { Task } from "../../runtime/task.js";
 import { optionValuesSchema } from "../settings-file.js";
 import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
 import { indexLists, splitIds, type OutsideLists } from "./outside-lists.js";
+import { DEFAULT_SEED } from "../../runtime/random.js";
 
 export interface ModelChoice {
   model: string;
@@ -71,7 +72,7 @@ export async function evaluate(orders: Orders, options: EvaluateOptions = {}): P
   checkApplies(split.test, metric.name);
   const cutoffs = [...new Set([...asked, metric.k])];
   const k = Math.max(...cutoffs);
-  const seeds = Array.from({ length: options.seeds ?? 1 }, (_, later) => (options.seed ?? 1) + later);
+  const seeds = Array.from({ length: options.seeds ?? 1 }, (_, later) => (options.seed ?? DEFAULT_SEED) + later);
 
   const measured: Measured[] = [];
   const firstLists: Lists[] = [];

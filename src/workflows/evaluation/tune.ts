@@ -13,6 +13,7 @@ import { MOST_TRIALS, planSearch, type SearchOptions } from "../../tuning/search
 import { valuesText, type Trial, type Tuning } from "../../tuning/tuning.js";
 import { optionValuesSchema } from "../settings-file.js";
 import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
+import { DEFAULT_SEED } from "../../runtime/random.js";
 
 export interface TuneOptions extends RunOptions, SearchOptions {
   model: string;
@@ -34,7 +35,7 @@ const shape = {
  */
 export async function tune(orders: Orders, options: TuneOptions): Promise<Tuning> {
   checkOptions("tune", shape, options);
-  const { seed = 1, signal, onProgress, onNotice } = options;
+  const { seed = DEFAULT_SEED, signal, onProgress, onNotice } = options;
   const model = findModel(options.model);
   const plan = planSearch(model, options);
   const split = validationSplit(orders.histories, options);
