@@ -31,8 +31,9 @@ import { matrixOf, type SparseMatrix } from "../neighbours/sparse.js";
 import { recurrent } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { constant, heUniform, xavierUniform } from "../neural/parameters.js";
+import { sequencesOf } from "../neural/sequences.js";
 import { defineBaseline, SEARCH } from "./baseline.js";
-import { customerObjective, newest, sequencesOf } from "./sequences.js";
+import { customerObjective, newest } from "./sequences.js";
 
 /** Each basket is spread over the whole catalogue, so only this many histories are encoded at once in answering. */
 const ENCODED_AT_ONCE = 16;

@@ -5,8 +5,9 @@ import type { Groups } from "../../runtime/arrays.js";
 import type { Random } from "../../runtime/random.js";
 import { layerNorm, linear } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
+import { sequencesOf, type Sequences } from "../neural/sequences.js";
 import { customersPerStep, defineBaseline, logShares, SEARCH } from "./baseline.js";
-import { customerObjective, newest, sequencesOf, type Sequences } from "./sequences.js";
+import { customerObjective, newest } from "./sequences.js";
 import { itemCrossEntropy, SMALL_NORMAL, tokenEncoder, tokenOptions } from "./tokens.js";
 
 /** Sequences that hold mask tokens, and the positions of the masks whose outputs are read. */

@@ -12,9 +12,10 @@ import {
 import { recurrent } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { uniform } from "../neural/parameters.js";
+import { sequencesOf, type Sequences } from "../neural/sequences.js";
 import { customersPerStep, defineBaseline, SEARCH } from "./baseline.js";
 import { drawNegatives, rankingLosses } from "./negatives.js";
-import { customerObjective, gatherMean, newest, segmentMeans, sequencesOf, type Sequences } from "./sequences.js";
+import { customerObjective, gatherMean, newest, segmentMeans } from "./sequences.js";
 
 /**
  * DREAM (Yu, Liu, Wu, Wang and Tan, SIGIR 2016). A basket is the pooled embeddings E of its items, a recurrent network

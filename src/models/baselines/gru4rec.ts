@@ -2,8 +2,9 @@ import { catalogueScores, dropout, gather, lastOf, type Tensor } from "../../com
 import { linear, recurrent } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { xavierNormal, xavierUniform } from "../neural/parameters.js";
+import { sequencesOf, type Sequences } from "../neural/sequences.js";
 import { customersPerStep, defineBaseline, SEARCH } from "./baseline.js";
-import { customerObjective, newest, sequencesOf, type Sequences } from "./sequences.js";
+import { customerObjective, newest } from "./sequences.js";
 import { itemCrossEntropy, maxItems } from "./tokens.js";
 
 /**

@@ -1,7 +1,8 @@
 import { catalogueScores, gather, lastOf, type Tensor } from "../../compute/index.js";
 import { option, trainingOptions } from "../neural/options.js";
+import { sequencesOf, type Sequences } from "../neural/sequences.js";
 import { customersPerStep, defineBaseline, SEARCH } from "./baseline.js";
-import { customerObjective, newest, segmentMeans, sequencesOf, type Sequences } from "./sequences.js";
+import { customerObjective, newest, segmentMeans } from "./sequences.js";
 import { itemCrossEntropy, SMALL_NORMAL, tokenEncoder, tokenOptions } from "./tokens.js";
 
 /**

@@ -1,21 +1,9 @@
-import { column, gather, groupsOf, startsOf, type Tensor } from "../../compute/index.js";
+import { column, gather, type Tensor } from "../../compute/index.js";
 import { customerCount, historyLength, historyOf, type Histories, type History } from "../../data/histories.js";
 import { range, type Groups } from "../../runtime/arrays.js";
 import type { Random } from "../../runtime/random.js";
 import type { Objective } from "../neural/training.js";
-
-/** Histories laid end to end: history h is the baskets `start[h] … start[h + 1])`. */
-export interface Sequences {
-  baskets: Groups;
-  start: Int32Array;
-}
-
-export function sequencesOf(histories: readonly History[]): Sequences {
-  return {
-    baskets: groupsOf(histories.flatMap((history) => history.map(({ items }) => items))),
-    start: startsOf(histories.map(({ length }) => length)),
-  };
-}
+import { sequencesOf } from "../neural/sequences.js";
 
 /** Row g is the mean of the table's rows in group g. */
 export function gatherMean(table: Tensor, { start, members }: Groups): Tensor {

@@ -13,7 +13,7 @@ import type { Groups } from "../../runtime/arrays.js";
 import { layerNorm, transformer } from "../neural/layers.js";
 import { option } from "../neural/options.js";
 import { constant, normal, type Parameters } from "../neural/parameters.js";
-import type { Sequences } from "./sequences.js";
+import type { Sequences } from "../neural/sequences.js";
 
 export const maxItems = z.int().min(1).max(2000).describe("how many of a customer's newest purchases the model sees");
 

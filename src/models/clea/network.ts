@@ -22,8 +22,9 @@ import { mean } from "../../runtime/arrays.js";
 import type { Random } from "../../runtime/random.js";
 import { linear, recurrent, type Layer } from "../neural/layers.js";
 import { constant, normal, uniform, type Initializer, type Parameters } from "../neural/parameters.js";
+import { sequencesOf, type Sequences } from "../neural/sequences.js";
 import type { EncoderOptions } from "./options.js";
-import { halvesOf, sequencesOf, viewOf, type Examples, type Sequences } from "./views.js";
+import { halvesOf, viewOf, type Examples } from "./views.js";
 
 /** Turns sequences of baskets into scores for the catalogue. Alone, it is CLEA without denoising. */
 export interface Encoder {

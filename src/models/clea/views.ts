@@ -1,20 +1,7 @@
 import { groupsOf, startsOf } from "../../compute/index.js";
 import type { History } from "../../data/histories.js";
 import type { Groups } from "../../runtime/arrays.js";
-
-/** Sequences of baskets, laid end to end: sequence s is the baskets `start[s] … start[s + 1])`. */
-export interface Sequences {
-  start: Int32Array;
-  baskets: Groups;
-}
-
-/** Whole histories, as the anchor sees them. Their baskets hold items. */
-export function sequencesOf(histories: readonly History[]): Sequences {
-  return {
-    start: startsOf(histories.map(({ length }) => length)),
-    baskets: groupsOf(histories.flatMap((history) => history.map(({ items }) => items))),
-  };
-}
+import { sequencesOf, type Sequences } from "../neural/sequences.js";
 
 /** Histories in the form that the generator needs, which judges each of a history's items only once. */
 export interface Contexts extends Sequences {
