@@ -50,6 +50,8 @@ export const denoisingOptions = {
     .describe("the share of a batch's examples whose dropped items are scored too"),
   temperature: temperature.default(10).describe("the Gumbel-softmax temperature that annealing starts from"),
   finalTemperature: temperature.default(0.3).describe("the temperature's floor, at which the encoder trains"),
+  annealEvery: count.default(500).describe("how many batches lie between two steps of annealing"),
+  annealRate: z.number().min(0).max(1).default(1e-4).describe("a step at batch t cools by a factor of exp(−rate·t)"),
   shortlist: count.default(100).describe("how many items per customer are scored, unless the list is longer"),
 };
 

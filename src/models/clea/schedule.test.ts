@@ -83,7 +83,8 @@ describe("the schedule", () => {
   });
 
   it("anneals as the paper does, reaching the floor at batch 6,000", () => {
-    const at = (batches) => annealed(batches, { temperature: 10, finalTemperature: 0.3 });
+    const at = (batches) =>
+      annealed(batches, { temperature: 10, finalTemperature: 0.3, annealEvery: 500, annealRate: 1e-4 });
     expect(at(499)).toBe(10);
     expect(at(1000)).toBeCloseTo(10 * Math.exp(-0.05) * Math.exp(-0.1), 9);
     expect(at(5999)).toBeGreaterThan(0.3);

@@ -46,13 +46,12 @@ export async function pretrain(
   return { weights, epochs };
 }
 
-const ANNEAL_EVERY = 500;
-const ANNEAL_RATE = 1e-4;
+type Annealing = Pick<CleaOptions, "temperature" | "finalTemperature" | "annealEvery" | "annealRate">;
 
-/** τ after `batches` batches: at every 500th batch t, τ ← max(floor, τ·exp(−t/10,000)). */
-export function annealed(batches: number, options: Pick<CleaOptions, "temperature" | "finalTemperature">): number {
-  const steps = Math.floor(batches / ANNEAL_EVERY);
-  const decay = Math.exp((-ANNEAL_RATE * ANNEAL_EVERY * steps * (steps + 1)) / 2);
+/** τ after `batches` batches: whenever the batch count t is a multiple of `annealEvery`, τ ← max(floor, τ·exp(−rate·t)). */
+export function annealed(batches: number, options: Annealing): number {
+  const steps = Math.floor(batches / options.annealEvery);
+  const decay = Math.exp((-options.annealRate * options.annealEvery * steps * (steps + 1)) / 2);
   return Math.max(options.finalTemperature, options.temperature * decay);
 }
 
