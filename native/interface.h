@@ -17,13 +17,14 @@ struct Argument {
 };
 
 constexpr int MOST_ARGUMENTS = 32;
-constexpr Size SCRATCH_FLOATS = 1 << 19;
+constexpr Error OUT_OF_MEMORY = "out of memory";
 
 // The threads and the working memory that a kernel may use.
 struct Team {
   using Task = void (*)(const void* context, Size index);
   int threads;
-  float* scratch;
+  // Memory that lasts until the kernel returns, or null. A kernel asks at most once.
+  float* (*scratch)(Team& team, Size floats);
   // Calls task(context, 0 … count − 1), in any order and on any thread, and returns when all are done.
   void (*run)(Team& team, Size count, Task task, const void* context);
 };
@@ -34,4 +35,4 @@ struct Kernel {
 };
 
 // kernels.cpp is compiled once per instruction set. Each list ends with a null name.
-extern "C" const Kernel kernels_avx512[], kernels_avx2[], kernels_sse2[], kernels_neon[], kernels_wasm[];
+extern "C" const Kernel kernels_avx512bf16[], kernels_avx512[], kernels_avx2[], kernels_sse2[], kernels_neon[], kernels_wasm[];

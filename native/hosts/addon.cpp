@@ -11,10 +11,29 @@ inline void* operator new(size_t, void* place) { return place; }
 
 namespace {
 
+// A pool whose working memory grows to the most that a kernel has asked for.
+struct NativePool : Pool {
+  void* memory = nullptr;
+  Size floats = -1;
+
+  NativePool() : Pool(reserve) {}
+  ~NativePool() { resize(1), free(memory); }
+
+  static float* reserve(Team& team, Size floats) {
+    NativePool& pool = static_cast<NativePool&>(team);
+    if (floats > pool.floats) {
+      free(pool.memory);
+      pool.memory = malloc(2 * floats * sizeof(float) + 64);
+      pool.floats = pool.memory ? 2 * floats : -1;
+    }
+    return pool.memory ? static_cast<float*>(__builtin_align_up(pool.memory, 64)) : nullptr;
+  }
+};
+
 Pool& poolOf(napi_env env) {
   void* pool;
   napi_get_instance_data(env, &pool);
-  return *static_cast<Pool*>(pool);
+  return *static_cast<NativePool*>(pool);
 }
 
 Argument toArgument(napi_env env, napi_value value) {
@@ -85,17 +104,16 @@ napi_value addObject(napi_env env, napi_value object, const char* name) {
 }
 
 void freePool(napi_env, void* pool, void*) {
-  static_cast<Pool*>(pool)->resize(1);
+  static_cast<NativePool*>(pool)->~NativePool();
   free(pool);
 }
 
 }  // namespace
 
 NAPI_MODULE_INIT() {
-  char* memory = static_cast<char*>(malloc(sizeof(Pool) + 64 + SCRATCH_FLOATS * sizeof(float)));
-  if (!memory) return napi_throw_error(env, nullptr, "out of memory"), nullptr;
-  float* scratch = reinterpret_cast<float*>(__builtin_align_up(memory + sizeof(Pool), 64));
-  napi_set_instance_data(env, new (memory) Pool(scratch), freePool, nullptr);
+  void* memory = malloc(sizeof(NativePool));
+  if (!memory) return napi_throw_error(env, nullptr, OUT_OF_MEMORY), nullptr;
+  napi_set_instance_data(env, new (memory) NativePool, freePool, nullptr);
 
   addFunction(env, exports, "setThreads", setThreads);
   addFunction(env, exports, "prepare", prepare);

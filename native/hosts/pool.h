@@ -6,7 +6,7 @@ class Pool : public Team {
  public:
   static constexpr int MOST_THREADS = 256;
 
-  explicit Pool(float* scratch) : Team{1, scratch, runTasks} {}
+  constexpr explicit Pool(decltype(scratch) scratch) : Team{1, scratch, runTasks} {}
 
   void resize(int count) {
     stopping = true;
@@ -34,7 +34,7 @@ class Pool : public Team {
   // Some tens of microseconds: enough to bridge the gap between two kernels of a training step.
   static constexpr int SPINS = 3000;
 
-  Thread helpers[MOST_THREADS];
+  Thread helpers[MOST_THREADS] = {};
   int started = 0;
   Monitor monitor;
   Task task = nullptr;

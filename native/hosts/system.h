@@ -24,6 +24,34 @@ struct Monitor {
   void wait() { SleepConditionVariableSRW(&condition, &mutex, INFINITE, 0); }
   void wakeAll() { WakeAllConditionVariable(&condition); }
 };
+#elif defined(__wasm__)
+// Starts a JavaScript worker that calls the export `help` with this thread. Returns whether it could.
+extern "C" __attribute__((import_name("spawn"))) bool spawn(void* thread);
+
+struct Thread {
+  _Atomic(bool) running;
+  bool start(void*) { return running = true, spawn(this); }
+  void join() {
+    while (running) {}
+  }
+  static void yield() {}
+};
+
+struct Monitor {
+  _Atomic(bool) locked = false;
+  _Atomic(int) wakings = 0;
+  void lock() {
+    while (__c11_atomic_exchange(&locked, true, __ATOMIC_SEQ_CST)) {}
+  }
+  void unlock() { locked = false; }
+  void wait() {
+    const int seen = wakings;
+    unlock();
+    __builtin_wasm_memory_atomic_wait32((int*)&wakings, seen, -1);
+    lock();
+  }
+  void wakeAll() { wakings++, __builtin_wasm_memory_atomic_notify((int*)&wakings, -1); }
+};
 #else
 #include <pthread.h>
 #include <sched.h>
@@ -51,7 +79,7 @@ struct Monitor {
 #endif
 
 // A training step sweeps over far more memory than the processor can map in small pages.
-inline void preferLargePages(void* data, size_t bytes) {
+inline void preferLargePages(void* data, Size bytes) {
 #if defined(__linux__)
   char *begin = __builtin_align_up(static_cast<char*>(data), 1 << 16), *end = static_cast<char*>(data) + bytes;
   if (bytes >= 1 << 21) madvise(begin, __builtin_align_down(end, 1 << 16) - begin, MADV_HUGEPAGE);
@@ -78,10 +106,21 @@ inline bool hasFeatures(unsigned features, unsigned registers) {
   return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & features) == features;
 }
 
+inline bool hasAvx512() {
+  return hasFeatures(bit_AVX512F | bit_AVX512DQ | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL, 0xe6);
+}
+
+// The gain over floats has been measured on AMD's processors alone, so the others keep to floats.
+inline bool hasFastBfloat16() {
+  unsigned a, b, c, d;
+  if (!hasAvx512() || !__get_cpuid(0, &a, &b, &c, &d) || b != signature_AMD_ebx) return false;
+  return __get_cpuid_count(7, 1, &a, &b, &c, &d) && a & bit_AVX512BF16;
+}
+
 // Best first.
 constexpr InstructionSet INSTRUCTION_SETS[] = {
-    {"avx512", kernels_avx512,
-     [] { return hasFeatures(bit_AVX512F | bit_AVX512DQ | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL, 0xe6); }},
+    {"avx512bf16", kernels_avx512bf16, hasFastBfloat16},
+    {"avx512", kernels_avx512, hasAvx512},
     {"avx2", kernels_avx2, [] { return hasFeatures(0, 0x06); }},
     {"sse2", kernels_sse2, [] { return true; }},
 };
@@ -90,6 +129,14 @@ constexpr uint64_t FLUSH_DENORMALS = 0x8040;
 inline uint64_t floatMode() { return __builtin_ia32_stmxcsr(); }
 inline void setFloatMode(uint64_t mode) { __builtin_ia32_ldmxcsr(mode); }
 inline void relax() { __builtin_ia32_pause(); }
+#elif defined(__wasm__)
+constexpr uint64_t FLUSH_DENORMALS = 0;
+inline uint64_t floatMode() { return 0; }
+inline void setFloatMode(uint64_t) {}
+// There is no instruction to pause with, so this takes about as long as one.
+inline void relax() {
+  for (volatile int left = 32; left > 0;) left = left - 1;
+}
 #else
 constexpr InstructionSet INSTRUCTION_SETS[] = {{"neon", kernels_neon, [] { return true; }}};
 

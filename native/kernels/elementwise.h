@@ -122,15 +122,6 @@ Error transposed(Team& team, Out y, In x) {
   return nullptr;
 }
 
-// WebAssembly cannot switch denormals off, and the moments of a rarely used row decay towards them.
-INLINE Vector flushed(Vector x) {
-#if defined(__wasm__)
-  return absolute(x) < 1e-30f ? 0.f : x;
-#else
-  return x;
-#endif
-}
-
 Error adam(Team& team, Out weights, Out mean, Out square, In gradient, float gradientScale, float decay, float meanRate,
            float squareRate, float stepSize, float epsilon) {
   REQUIRE(sameShape(weights, mean, square, gradient));

@@ -1,25 +1,19 @@
 // The matrix product. A panel of B is packed into the first-level cache, and tiles of C are summed in registers.
 #pragma once
 #include "arguments.h"
+#include "packing.h"
 #include "parallel.h"
 
 namespace {
 
 constexpr int PANEL_VECTORS = REGISTERS / 8, PANEL = PANEL_VECTORS * LANES;
+// Without a fused multiply-add, products need registers too.
+constexpr int TILE_HEIGHT = LANES == 4 && REGISTERS == 16 ? 4 : 6;
 constexpr int DEPTH = 128;          // of a panel
 constexpr int BLOCK_ROWS = 288;     // of C, in one task
 constexpr int BLOCK_COLUMNS = 256;  // of C, in one task
-constexpr int PACKED_ROWS = 96;     // of C, in one task that packs A
-
-// A matrix, or its transpose.
-struct Strided {
-  const float* data;
-  Size rowStep, columnStep;
-  Strided from(Size row, Size column) const {
-    return {data + row * rowStep + column * columnStep, rowStep, columnStep};
-  }
-  Strided transposed() const { return {data, columnStep, rowStep}; }
-};
+constexpr int PACKED_ROWS = 96;     // of C, in one task that has a long transposed A
+constexpr Size PARTS_FLOATS = 1 << 19;  // of all the parts of a long sum
 
 // c[rows, columns] = start + a[rows, depth]·b[depth, columns]. A null `start` is zero; a step of 0 repeats its row.
 struct Product {
@@ -55,28 +49,6 @@ struct Product {
   }
 };
 
-// Copies a matrix that is contiguous in either direction into rows of `step` floats, zero up to a whole vector.
-void pack(float* to, Size step, Strided from, Size rows, Size columns) {
-  if (from.columnStep == 1) {
-    for (Size row = 0; row < rows; row++) {
-      const float* source = from.from(row, 0).data;
-      forVectors(0, columns, [&](Size i, int lanes) INLINED { store(to + row * step + i, load(source + i, lanes)); });
-    }
-    return;
-  }
-  forVectors(0, columns, [&](Size column, int width) INLINED {
-    forVectors(0, rows, [&](Size row, int height) INLINED {
-      Vector square[LANES];
-#pragma unroll
-      for (int i = 0; i < LANES; i++) square[i] = i < width ? load(from.from(row, column + i).data, height) : 0;
-      transpose(square);
-#pragma unroll
-      for (int i = 0; i < LANES; i++)
-        if (i < height) store(to + (row + i) * step + column, square[i]);
-    });
-  });
-}
-
 // The operands of the next panel. Each tile asks for a few of their rows, so that they arrive while it computes.
 struct Lookahead {
   const float* data = nullptr;
@@ -98,7 +70,7 @@ struct Lookahead {
   }
 };
 
-// ROWS × VECTORS sums, from `row` down. p.b is a packed panel.
+// ROWS × VECTORS sums, from `row` down. p.b is a packed panel, and p.depth counts words.
 template <int ROWS, int VECTORS>
 INLINE void multiplyTile(const Product& p, Size row) {
   const int lastLanes = p.columns - (VECTORS - 1) * LANES;
@@ -117,7 +89,7 @@ INLINE void multiplyTile(const Product& p, Size row) {
 #pragma unroll
     for (int r = 0; r < ROWS; r++) {
 #pragma unroll
-      for (int v = 0; v < VECTORS; v++) sums[r][v] += a[r * p.a.rowStep] * load(b + v * LANES);
+      for (int v = 0; v < VECTORS; v++) sums[r][v] = multiplyAdd(sums[r][v], a[r * p.a.rowStep], load(b + v * LANES));
     }
   }
 #pragma unroll
@@ -134,7 +106,7 @@ __attribute__((noinline)) void multiplyPanel(const Product& product, Lookahead a
   if constexpr (VECTORS > 1) {
     if (product.columns <= (VECTORS - 1) * LANES) return multiplyPanel<VECTORS - 1>(product, a, b);
   }
-  constexpr int ROWS = VECTORS == 1 ? 8 : 6;
+  constexpr int ROWS = VECTORS == 1 ? 8 : TILE_HEIGHT;
   const Product p = product;
   const Size shareOfA = divideUp(a.rows * ROWS, p.rows), shareOfB = divideUp(b.rows * ROWS, p.rows);
   Size row = 0;
@@ -147,25 +119,36 @@ __attribute__((noinline)) void multiplyPanel(const Product& product, Lookahead a
 }
 
 // The rows of a long transposed A lie on different pages, so a block of it is gathered first.
-bool packsA(const Product& p) { return p.a.columnStep > 512; }
+bool hasLongA(const Product& p) { return p.a.columnStep > 512; }
 
-void multiplyBlock(const Product& block) {
-  alignas(64) float packedB[DEPTH * PANEL], packedA[DEPTH * PACKED_ROWS];
+// A as the tiles read it: in place where it can be, or else packed into `room`.
+Strided wordsOfA(const Product& p, float* room) {
+  constexpr Size WORDS = DEPTH / PER_WORD;
+  if (PER_WORD == 1 && !hasLongA(p)) return p.a;
+  if (p.a.columnStep == 1) {
+    for (Size row = 0; row < p.rows; row++) packRow(room + row * WORDS, p.a.from(row, 0).data, p.depth);
+    return {room, WORDS, 1};
+  }
+  const Size step = (divideUp(p.rows, LANES) | 1) * LANES;  // odd, to spread a tile's words over the cache's sets
+  pack(room, step, p.a.transposed(), p.depth, p.rows);
+  return {room, 1, step};
+}
+
+// At most BLOCK_ROWS rows, or PACKED_ROWS of a long A. The last panel fetches `afterwards`.
+void multiplyBlock(const Product& block, Lookahead afterwards = {}) {
+  constexpr Size MOST_PACKED = (PER_WORD == 1 ? PACKED_ROWS : BLOCK_ROWS) + 2 * LANES;
+  alignas(64) float packedB[DEPTH / PER_WORD * PANEL], packedA[DEPTH / PER_WORD * MOST_PACKED];
   for (Size k = 0; k == 0 || k < block.depth; k += DEPTH) {
-    Product layer = block.layer(k, DEPTH);
-    const Product next = block.layer(k + layer.depth, DEPTH);
-    if (packsA(layer)) {
-      pack(packedA, PACKED_ROWS, layer.a.transposed(), layer.depth, layer.rows);
-      layer.a = {packedA, 1, PACKED_ROWS};
-    }
+    const Product layer = block.layer(k, DEPTH), next = block.layer(k + layer.depth, DEPTH);
+    const Strided a = wordsOfA(layer, packedA);
     for (Size column = 0; column < block.columns; column += PANEL) {
       Product panel = layer.block(0, column, layer.rows, PANEL);
       pack(packedB, PANEL, panel.b, panel.depth, panel.columns);
-      panel.b = {packedB, PANEL, 1};
+      panel.a = a, panel.b = {packedB, PANEL, 1}, panel.depth = divideUp(panel.depth, PER_WORD);
       const bool last = column + PANEL >= block.columns;
       const Product after = last ? next.block(0, 0, next.rows, PANEL) : layer.block(0, column + PANEL, 0, PANEL);
       if (after.depth == 0)
-        multiplyPanel(panel, {}, {});
+        multiplyPanel(panel, afterwards, {});
       else
         multiplyPanel(panel, {after.a, after.rows, after.depth}, {after.b, after.depth, after.columns});
     }
@@ -192,33 +175,51 @@ void multiplyRow(const Product& row) {
 
 // A small C with a long sum, such as a weight's gradient, is summed in parts that depend only on the shape.
 Size partsOfSum(const Product& p) {
-  Size parts = smaller(smaller(p.depth / (4 * DEPTH), SCRATCH_FLOATS / (p.rows * p.columns)), 16);
+  Size parts = smaller(smaller(p.depth / (4 * DEPTH), PARTS_FLOATS / (p.rows * p.columns)), 16);
   return parts < 2 ? 1 : parts & ~1;
 }
 
-void multiply(Team& team, const Product& p) {
+void addParts(Team& team, float* total, const float* parts, Size count, Size size) {
+  if (count == 0) return;
+  parallelRanges(team, size, count * size, [=](Size begin, Size end) {
+    forVectors(begin, end, [&](Size i, int lanes) INLINED {
+      Vector sum = load(total + i, lanes);
+      for (Size part = 0; part < count; part++) sum += load(parts + part * size + i, lanes);
+      store(total + i, sum, lanes);
+    });
+  });
+}
+
+Error multiply(Team& team, const Product& p) {
   const Size size = p.rows * p.columns, parts = partsOfSum(p), partDepth = divideUp(p.depth, parts);
   const Size work = larger(p.rows, 8) * p.columns * p.depth / (32 * TASK_FLOATS);
   const Size blockColumns = streamsB(p) ? 8 * BLOCK_COLUMNS : BLOCK_COLUMNS,
              columnBlocks = divideUp(p.columns, blockColumns);
-  Size rowBlocks = divideUp(p.rows, packsA(p) ? PACKED_ROWS : BLOCK_ROWS);
+  Size rowBlocks = divideUp(p.rows, hasLongA(p) ? PACKED_ROWS : BLOCK_ROWS);
   rowBlocks = larger(rowBlocks, smaller(work, team.threads) / (columnBlocks * parts));
   const Size blockRows = divideUp(divideUp(p.rows, rowBlocks), 24) * 24;
   const Size blocks = divideUp(p.rows, blockRows) * columnBlocks;
+  float* const partialSums = team.scratch(team, (parts - 1) * size);
+  if (!partialSums) return OUT_OF_MEMORY;
 
-  parallelRows(team, blocks * parts, work * TASK_FLOATS, [&](Size task) {
+  auto shareOf = [&](Size task) {
     Size part = task / blocks, block = task % blocks;
     Product share = p.layer(part * partDepth, partDepth);
-    if (part > 0) share.c = team.scratch + (part - 1) * size, share.start = nullptr;
-    share = share.block(block / columnBlocks * blockRows, block % columnBlocks * blockColumns, blockRows, blockColumns);
-    streamsB(p) ? multiplyRow(share) : multiplyBlock(share);
+    if (part > 0) share.c = partialSums + (part - 1) * size, share.start = nullptr;
+    return share.block(block / columnBlocks * blockRows, block % columnBlocks * blockColumns, blockRows, blockColumns);
+  };
+  parallelRanges(team, blocks * parts, work * TASK_FLOATS, [&](Size begin, Size end) {
+    for (Size task = begin; task < end; task++) {
+      if (streamsB(p)) {
+        multiplyRow(shareOf(task));
+      } else {
+        const Product next = shareOf(smaller(task + 1, end - 1)).layer(0, task + 1 < end ? DEPTH : 0);
+        multiplyBlock(shareOf(task), next.depth ? Lookahead(next.a, next.rows, next.depth) : Lookahead());
+      }
+    }
   });
-  if (parts == 1) return;
-  parallelVectors(team, size, [=, scratch = team.scratch](Size i, int lanes) INLINED {
-    Vector sum = load(p.c + i, lanes);
-    for (Size part = 1; part < parts; part++) sum += load(scratch + (part - 1) * size + i, lanes);
-    store(p.c + i, sum, lanes);
-  });
+  addParts(team, p.c, partialSums, parts - 1, size);
+  return nullptr;
 }
 
 Error matmul(Team& team, Out c, In a, bool transposeA, In b, bool transposeB, In start) {
@@ -245,12 +246,11 @@ Error matmul(Team& team, Out c, In a, bool transposeA, In b, bool transposeB, In
     parallelRows(team, c.rows, a.size(), [=](Size row) {
       c.data[row] = (p.start ? p.start[row * p.startStep] : 0) + dot(a[row], b.data, depth);
     });
-  } else if (c.columns == 1 && (!p.start || p.startStep)) {
-    multiply(team, {c.data, c.rows, p.start, 0, {b.data, depth, 1}, p.a.transposed(), 1, c.rows, depth});
-  } else {
-    multiply(team, p);
+    return nullptr;
   }
-  return nullptr;
+  if (c.columns == 1 && (!p.start || p.startStep))
+    return multiply(team, {c.data, c.rows, p.start, 0, {b.data, depth, 1}, p.a.transposed(), 1, c.rows, depth});
+  return multiply(team, p);
 }
 
 }  // namespace

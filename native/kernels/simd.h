@@ -37,6 +37,15 @@ INLINE Vector maximum(Vector a, Vector b) { return a > b ? a : b; }
 INLINE Vector absolute(Vector x) { return __builtin_elementwise_abs(x); }
 INLINE Vector squareRoot(Vector x) { return __builtin_elementwise_sqrt(x); }
 
+// WebAssembly cannot switch denormals off, and small probabilities and the moments of rarely used rows near them.
+INLINE Vector flushed(Vector x) {
+#if defined(__wasm__)
+  return absolute(x) < 1e-30f ? 0.f : x;
+#else
+  return x;
+#endif
+}
+
 template <class, int... I>
 struct Shuffles {
   static INLINE Integers numbers() { return Integers{I...}; }

@@ -1,6 +1,6 @@
 import type { Random } from "../runtime/random.js";
 import { Binary } from "./backends/kernels.js";
-import { kernels, lasting, requireShapes, scope, Tensor, zeros } from "./tensor.js";
+import { kernels, lasting, requireShapes, scope, Tensor, withRounding, zeros } from "./tensor.js";
 
 /** Passes the gradient of an operation's output on to its inputs. It owns `gradient`, and may overwrite it. */
 type Backward = (gradient: Tensor) => void;
@@ -30,11 +30,15 @@ export function trainingRandom(): Random | undefined {
   return training?.random;
 }
 
+/** Whether a gradient has to flow through an operation on `inputs`. */
+export const needsGradient = (inputs: readonly (Tensor | undefined)[]): boolean =>
+  training !== undefined && inputs.some((input) => input?.tracked);
+
 /** Puts an operation on the tape, if a gradient has to flow through it. */
 export function record(output: Tensor, inputs: readonly (Tensor | undefined)[], backward: Backward): Tensor {
-  if (training && inputs.some((input) => input?.tracked)) {
+  if (needsGradient(inputs)) {
     output.tracked = true;
-    training.tape.push({ output, backward });
+    training!.tape.push({ output, backward });
   }
   return output;
 }
@@ -66,10 +70,12 @@ export function differentiate<Result>(
     const tape: Training["tape"] = [];
     for (const parameter of parameters) parameter.tracked = true;
     try {
-      const result = during({ tape, random }, loss);
+      const result = withRounding(() => during({ tape, random }, loss));
       requireShapes(result.data.length === 1, "a loss is one number", result);
       gradientOf(result).data.fill(1);
-      for (const { output, backward } of tape.reverse()) if (output.gradient) backward(output.gradient);
+      withRounding(() =>
+        tape.reverse().forEach(({ output, backward }) => output.gradient && backward(output.gradient)),
+      );
       const gradients = parameters.map(({ gradient }) => gradient);
       return use(result.data[0], gradients);
     } finally {

@@ -2,20 +2,25 @@ import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
 import { expectClose } from "../testing/gradients.js";
 import { availableBackends } from "./backend.js";
-import { Binary, NO_INDICES, NO_MATRIX, Unary } from "./backends/kernels.js";
+import { Binary, keptColumns, NO_INDICES, NO_MATRIX, Unary } from "./backends/kernels.js";
 import { reference } from "./backends/reference.js";
 import { passesSelfCheck } from "./backends/self-check.js";
+import { groupsOf } from "./groups.js";
 
-const compiled = [...availableBackends()].filter((backend) => backend !== reference);
+const compiled = [...availableBackends()]
+  .filter((backend) => backend !== reference)
+  .map((backend) => ({ ...backend, kernels: backend.trainingKernels ?? backend.kernels }));
 const GUARD = 40;
 
 /** Makes matrices on a backend, each between guards that no kernel may write to or depend on. */
 function matrices(backend) {
+  // Multiples of 1/128 lose nothing in bfloat16.
+  const usual = (i) => Math.round(128 * Math.sin(i * 1.7 + made.length)) / 128;
   const made = [];
   const matrix = (rows, columns, values?) => {
     const whole = backend.allocate(rows * columns + 2 * GUARD + 1).fill(NaN);
     const data = whole.subarray(GUARD + 1, -GUARD);
-    for (let i = 0; i < data.length; i++) data[i] = values?.[i] ?? Math.fround(Math.sin(i * 1.7 + made.length));
+    for (let i = 0; i < data.length; i++) data[i] = values?.[i] ?? usual(i);
     made.push(whole);
     return { data, rows, columns };
   };
@@ -30,6 +35,50 @@ function product(backend, [m, n, k], transposeA, transposeB, start) {
   expect(intact()).toBe(true);
   return c.data;
 }
+
+/** The outputs of the catalogue's softmax, and those of its gradient. Cells are [row, item], in any order. */
+function catalogue(backend, [rows, items, dim], extraCells, targetCells, addToItems) {
+  const { matrix, intact } = matrices(backend);
+  const [extra, targets] = [extraCells, targetCells].map((cells) => {
+    const lists = Array.from({ length: rows }, (_, r) => cells.filter(([row]) => row % rows === r));
+    const { start, members } = groupsOf(lists.map((list) => list.map(([, item]) => item % items)));
+    return [start, members];
+  });
+  const [states, table, bias, kept] = [
+    [rows, dim],
+    [items, dim],
+    [1, items],
+    [rows, keptColumns(items)],
+  ].map((shape) => matrix(...shape));
+  const [values, ofExtra, out, gradient] = [extra, extra, targets, targets].map(([, { length }]) => matrix(length, 1));
+  const of = [matrix(rows, dim), matrix(items, dim), matrix(1, items)];
+  const { catalogueSoftmax, catalogueSoftmaxGradient } = backend.kernels;
+  catalogueSoftmax(out, kept, states, table, bias, ...extra, values, ...targets);
+  catalogueSoftmaxGradient(
+    of[0],
+    of[1],
+    addToItems,
+    of[2],
+    ofExtra,
+    gradient,
+    kept,
+    states,
+    table,
+    ...extra,
+    ...targets,
+  );
+  expect(intact()).toBe(true);
+  return [out.data, Float32Array.from([...of, ofExtra].flatMap(({ data }) => [...data]))];
+}
+
+const scattered = (count, step) => Array.from({ length: count }, (_, i) => [i * 7, i * i * step]);
+
+/** Several tiles each way, more strips than parts, and a depth of several layers. */
+const CATALOGUES = [
+  [300, 260, 5],
+  [3, 2300, 33],
+  [9, 128, 140],
+].map((shape) => [shape, scattered(90, 11), scattered(70, 13)]);
 
 /** Shapes that reach every path: several blocks, split sums, a packed A, a single row or column, and nothing at all. */
 const SHAPES = [
@@ -59,6 +108,18 @@ describe.each(compiled)("$name", (backend) => {
       fc.property(...inputs, (...given) => expectClose(product(backend, ...given), product(reference, ...given), 2e-4)),
       { examples, numRuns: examples.length + 40 },
     );
+  });
+
+  test("takes the softmax of a catalogue of any size, and its gradient", () => {
+    const shape = fc.tuple(...[20, 300, 40].map((max) => fc.integer({ min: 1, max })));
+    const cells = fc.array(fc.tuple(fc.nat(), fc.nat()), { maxLength: 12 });
+    const examples = CATALOGUES.flatMap((given) => [true, false].map((adding) => [...given, adding]));
+    const agrees = (...given) => {
+      const [actual, expected] = [backend, reference].map((on) => catalogue(on, ...given));
+      expectClose(actual[0], expected[0], 1e-5);
+      expectClose(actual[1], expected[1], backend.trainingKernels ? 0.03 : 2e-5);
+    };
+    fc.assert(fc.property(shape, cells, cells, fc.boolean(), agrees), { examples, numRuns: examples.length + 20 });
   });
 
   test.each(Object.keys(Unary).filter(isNaN))("computes %s over the whole range of floats", (name) => {
@@ -92,6 +153,7 @@ describe.each(compiled)("$name", (backend) => {
       kernels.unary(Unary.Gelu, x, x);
       kernels.scatter(table, x, NO_INDICES, members, NO_MATRIX);
       const results = [table.data, ...SHAPES.map((shape) => product(backend, shape, true, false, "row"))];
+      results.push(...CATALOGUES.flatMap((given) => catalogue(backend, ...given, false)));
       return Buffer.concat(results.map((data) => Buffer.from(data.slice().buffer)));
     };
     const alone = run(1);
@@ -122,6 +184,7 @@ describe.each(compiled)("$name", (backend) => {
       ...{ matmul: "mmnmnm", unary: "nmm", unaryGradient: "nmmm", binary: "nmmm", dropout: "mmnn", transposed: "mm" },
       ...{ copyColumns: "mnmnn", gather: "mmiim", scatter: "mmiim", pairDots: "mmmii", adam: "mmmmnnnnnn" },
       ...{ softmax: "mmmi", softmaxGradient: "mmi", standardize: "mmmn", standardizeGradient: "mmm" },
+      ...{ catalogueSoftmax: "mmmmmiimii", catalogueSoftmaxGradient: "mmnmmmmmmiiii" },
       ...{ gatherMax: "mmii", gatherMaxGradient: "mmmmii" },
       ...{ gru: "mmmm", gruGradient: "mmmmmm", lstm: "mmm", lstmGradient: "mmmmm" },
     };

@@ -110,6 +110,6 @@ describe.each(Object.entries(cases))("%s", (_, [shapes, operation]) => {
   test("is the same on every backend", () => {
     const expected = onBackend("reference", run);
     expect(compiled).toContain("wasm");
-    for (const name of compiled) expectClose(onBackend(name, run), expected, 3e-5, name);
+    for (const name of compiled) expectClose(onBackend(name, run), expected, name.endsWith("bf16") ? 0.05 : 3e-5, name);
   });
 });

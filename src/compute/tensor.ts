@@ -26,7 +26,20 @@ export class Tensor implements Matrix {
   }
 }
 
-export const kernels = (): Kernels => backend().kernels;
+let rounding = false;
+
+export const kernels = (): Kernels => (rounding && backend().trainingKernels) || backend().kernels;
+
+/** Runs `work` with the backend's training kernels, where it has any. */
+export function withRounding<Result>(work: () => Result): Result {
+  const outer = rounding;
+  rounding = true;
+  try {
+    return work();
+  } finally {
+    rounding = outer;
+  }
+}
 
 export function requireShapes(fit: boolean, operation: string, ...operands: (Tensor | undefined)[]): void {
   if (!fit) throw new RangeError(`${operation}: the shapes do not fit: ${operands.filter(Boolean).join(" and ")}`);

@@ -11,6 +11,9 @@ export interface Matrix {
 /** Floats in a cache line. */
 export const LINE_FLOATS = 16;
 
+/** The columns that `catalogueSoftmax` keeps for a catalogue of `items`: see native/kernels/catalogue.h. */
+export const keptColumns = (items: number): number => Math.ceil(items / 128) * 129;
+
 /** Stands for an optional argument that is left out. */
 export const NO_MATRIX: Matrix = { data: new Float32Array(), rows: 0, columns: 0 };
 export const NO_INDICES = new Int32Array();
@@ -45,6 +48,38 @@ export enum Binary {
 export interface Kernels {
   /** c = start + a·b, where `start` is empty, one row, or shaped like c (and may be c). */
   matmul(c: Matrix, a: Matrix, transposeA: boolean, b: Matrix, transposeB: boolean, start: Matrix): void;
+  /**
+   * out = ln softmax(states·itemsᵀ + bias + extra) at the targets, where `extra` and the targets are sparse matrices.
+   * Unless it is empty, `kept` [states, keptColumns(items)] gets what the gradient needs, in the backend's own layout.
+   */
+  catalogueSoftmax(
+    out: Matrix,
+    kept: Matrix,
+    states: Matrix,
+    items: Matrix,
+    bias: Matrix,
+    extraStart: Int32Array,
+    extraItems: Int32Array,
+    extraValues: Matrix,
+    targetStart: Int32Array,
+    targetItems: Int32Array,
+  ): void;
+  /** `ofItems` and `ofBias` may be empty. `gradient` is only read. */
+  catalogueSoftmaxGradient(
+    ofStates: Matrix,
+    ofItems: Matrix,
+    addToItems: boolean,
+    ofBias: Matrix,
+    ofExtra: Matrix,
+    gradient: Matrix,
+    kept: Matrix,
+    states: Matrix,
+    items: Matrix,
+    extraStart: Int32Array,
+    extraItems: Int32Array,
+    targetStart: Int32Array,
+    targetItems: Int32Array,
+  ): void;
   unary(kind: Unary, y: Matrix, x: Matrix): void;
   unaryGradient(kind: Unary, gradient: Matrix, x: Matrix, y: Matrix): void;
   /** An operand with one row or one column is repeated to the shape of `out`. */
@@ -105,8 +140,12 @@ export interface Kernels {
 export interface Backend {
   name: string;
   kernels: Kernels;
+  /** Faster ones that round the factors of products to bfloat16, for training steps alone. */
+  trainingKernels?: Kernels;
   /** Zeros, placed where the kernels read them fastest. */
   allocate(length: number): Floats;
+  /** Like `allocate`, for an arena. The contents are arbitrary, and the next workspace takes the memory over. */
+  workspace?(): (length: number) => Floats;
   setThreads?(count: number): void;
 }
 

@@ -25,7 +25,12 @@ export function nativeBackends(): Backend[] {
   };
   return Object.entries(addon.kernels).map(([instructionSet, functions]) => ({
     name: `native-${instructionSet}`,
-    kernels: compiledKernels(functions),
+    ...(instructionSet === "avx512bf16"
+      ? {
+          kernels: compiledKernels(addon.kernels.avx512),
+          trainingKernels: compiledKernels({ ...addon.kernels.avx512, ...functions }),
+        }
+      : { kernels: compiledKernels(functions) }),
     allocate,
     setThreads: addon.setThreads,
   }));

@@ -1,4 +1,4 @@
-import type { Backend, Kernels, Matrix } from "./kernels.js";
+import { NO_MATRIX, type Backend, type Kernels, type Matrix } from "./kernels.js";
 import { BINARY, positionHash, sigmoid, UNARY } from "./reference-functions.js";
 
 /** An element, where a single row or column stands for all. */
@@ -57,6 +57,13 @@ function lstmGates(gates: Matrix, cell: Matrix, row: number, unit: number): numb
   return [input, forget, candidate, output, forget * at(cell, row, unit) + input * candidate];
 }
 
+/** The first rows·columns elements of `memory`. */
+const within = (memory: Matrix["data"], rows: number, columns: number): Matrix => ({
+  data: memory.subarray(0, rows * columns),
+  rows,
+  columns,
+});
+
 const kernels: Kernels = {
   matmul(c, a, transposeA, b, transposeB, start) {
     const [depth, aRow, aDepth] = transposeA ? [a.rows, 1, a.columns] : [a.columns, a.columns, 1];
@@ -66,6 +73,47 @@ const kernels: Kernels = {
       for (let k = 0; k < depth; k++) total += a.data[i * aRow + k * aDepth] * b.data[j * bColumn + k * bDepth];
       return total;
     });
+  },
+  catalogueSoftmax(out, kept, states, items, bias, extraStart, extraItems, extraValues, targetStart, targetItems) {
+    const [rows, width] = [states.rows, items.rows];
+    const logits = within(kept.data.length > 0 ? kept.data : new Float64Array(rows * width), rows, width);
+    const logSums = within(new Float64Array(rows), rows, 1);
+    kernels.matmul(logits, states, false, items, true, bias);
+    forEntries(
+      rows,
+      items,
+      extraStart,
+      extraItems,
+      (row, i, e) => (logits.data[row * width + i] += extraValues.data[e]),
+    );
+    forEntries(rows, items, targetStart, targetItems, (row, i, e) => (out.data[e] = logits.data[row * width + i]));
+    kernels.softmax(
+      logits,
+      logSums,
+      logits,
+      targetStart.map((_, row) => row * width),
+    );
+    forEntries(rows, items, targetStart, targetItems, (row, _, e) => (out.data[e] -= logSums.data[row]));
+  },
+  catalogueSoftmaxGradient(ofStates, ofItems, addToItems, ofBias, ofExtra, gradient, kept, states, items, ...cells) {
+    const [extraStart, extraItems, targetStart, targetItems] = cells;
+    const [rows, width] = [states.rows, items.rows];
+    const ofLogits = within(new Float64Array(rows * width), rows, width);
+    fill(
+      ofLogits,
+      (row, _, at) => -kept.data[at] * sum(targetStart[row], targetStart[row + 1], (e) => gradient.data[e]),
+    );
+    forEntries(
+      rows,
+      items,
+      targetStart,
+      targetItems,
+      (row, i, e) => (ofLogits.data[row * width + i] += gradient.data[e]),
+    );
+    forEntries(rows, items, extraStart, extraItems, (row, i, e) => (ofExtra.data[e] = at(ofLogits, row, i)));
+    fill(ofBias, (_, i) => sum(0, rows, (row) => at(ofLogits, row, i)));
+    kernels.matmul(ofStates, ofLogits, false, items, false, NO_MATRIX);
+    kernels.matmul(ofItems, ofLogits, true, states, false, addToItems ? ofItems : NO_MATRIX);
   },
   unary: (kind, y, x) => fill(y, (i, j) => UNARY[kind][0](at(x, i, j))),
   unaryGradient: (kind, gradient, x) => fill(gradient, (i, j) => at(gradient, i, j) * UNARY[kind][1](at(x, i, j))),

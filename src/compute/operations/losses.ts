@@ -1,12 +1,11 @@
 import { range, type Groups } from "../../runtime/arrays.js";
-import { accumulate, record, untracked } from "../autograd.js";
-import { NO_INDICES, NO_MATRIX } from "../backends/kernels.js";
-import { ownersOf } from "../groups.js";
-import { empty, kernels, requireShapes, zeros, type Tensor } from "../tensor.js";
+import { accumulate, needsGradient, record, untracked } from "../autograd.js";
+import { keptColumns, NO_INDICES, NO_MATRIX } from "../backends/kernels.js";
+import { empty, kernels, requireShapes, type Tensor } from "../tensor.js";
 import { multiply, softplus, subtract } from "./elementwise.js";
-import { accumulateProduct, matmul, sum } from "./products.js";
-import { flatten, transpose } from "./shapes.js";
-import { cellPositions, gather } from "./sparse.js";
+import { matmul, sum } from "./products.js";
+import { flatten } from "./shapes.js";
+import { cellPositions } from "./sparse.js";
 
 /** Scores for a whole catalogue: states·itemsᵀ + bias + extra. */
 export interface Logits {
@@ -29,43 +28,29 @@ export function catalogueScores({ states, items, bias, extra }: Logits): Tensor 
   return scores;
 }
 
-/**
- * ln softmax(logits) at each example's target items (a group per example, or one item each): [targets, 1].
- *
- * The gradient of an example's logits is g − (Σg)·softmax, where g is the gradient at its targets. Only g/Σg is
- * subtracted from the stored softmax, and the factor −Σg goes onto the narrow side of each product, which spares a
- * pass over the whole matrix.
- */
-export function logProbabilities(logits: Logits, targets: Groups | Int32Array): Tensor {
-  const { states, items, bias, extra } = logits;
-  const start = targets instanceof Int32Array ? range(targets.length + 1) : targets.start;
+/** ln softmax(logits) at each example's target items (a group per example, or one item each): [targets, 1]. */
+export function logProbabilities({ states, items, bias, extra }: Logits, wanted: Groups | Int32Array): Tensor {
+  const { start, members } =
+    wanted instanceof Int32Array ? { start: range(wanted.length + 1), members: wanted } : wanted;
   requireShapes(start.length - 1 === states.rows, `logProbabilities of ${start.length - 1} examples`, states);
-  const [positions, examples] = [cellPositions(targets, items.rows), ownersOf(start)];
-  const wide = catalogueScores(logits);
-  const result = gather(flatten(wide), positions);
-  const logSums = empty(wide.rows, 1);
-  const rowStart = range(wide.rows + 1).map((row) => row * wide.columns);
-  kernels().softmax(wide, logSums, wide, rowStart);
-  examples.forEach((example, target) => (result.data[target] -= logSums.data[example]));
+  const cells = [extra?.cells.start ?? new Int32Array(start.length), extra?.cells.members ?? NO_INDICES] as const;
+  const inputs = [states, items, bias, extra?.values];
+  const result = empty(members.length, 1);
+  if (members.length === 0) return result;
+  const kept = needsGradient(inputs) ? empty(states.rows, keptColumns(items.rows)) : NO_MATRIX;
+  const logits = [states, items, bias ?? NO_MATRIX, ...cells, extra?.values ?? NO_MATRIX] as const;
+  kernels().catalogueSoftmax(result, kept, ...logits, start, members);
 
-  return record(result, [states, items, bias, extra?.values], (gradient) => {
-    const factors = zeros(wide.rows, 1);
-    examples.forEach((example, target) => (factors.data[example] -= gradient.data[target]));
-    factors.data.forEach((factor, example) => {
-      if (Math.abs(factor) > 1e-30) return;
-      wide.row(example).fill(0);
-      factors.data[example] = 1;
-    });
-    examples.forEach((example, target) => {
-      wide.data[positions[target]] += gradient.data[target] / factors.data[example];
-    });
-    if (states.tracked) accumulate(states, multiply(matmul(wide, items), factors));
-    accumulateProduct(items, wide, true, multiply(states, factors), false);
-    if (bias) accumulateProduct(bias, transpose(factors), false, wide, false);
-    if (extra?.values.tracked) {
-      const weights = gather(factors, ownersOf(extra.cells.start));
-      accumulate(extra.values, gather(flatten(wide), cellPositions(extra.cells, wide.columns), weights));
-    }
+  return record(result, inputs, (gradient) => {
+    const addToItems = items.gradient !== undefined;
+    const ofItems = items.tracked ? (items.gradient ??= empty(items.rows, items.columns)) : NO_MATRIX;
+    const [ofStates, ofExtra] = [empty(states.rows, states.columns), empty(cells[1].length, 1)];
+    const ofBias = empty(1, bias?.tracked ? items.rows : 0);
+    const outputs = [ofStates, ofItems, addToItems, ofBias, ofExtra] as const;
+    kernels().catalogueSoftmaxGradient(...outputs, gradient, kept, states, items, ...cells, start, members);
+    accumulate(states, ofStates);
+    if (bias) accumulate(bias, ofBias);
+    if (extra) accumulate(extra.values, ofExtra);
   });
 }
 

@@ -35,5 +35,5 @@ test("averages its loss within each basket, then over each customer's steps, the
   const losses = customers.map((baskets) =>
     baskets.slice(1).map((target, t) => ofStep(baskets.slice(0, t + 1), target)),
   );
-  expect(trainingLoss()).toBeCloseTo(average(losses.map(average)), 5);
+  expect(trainingLoss()).toBeCloseTo(average(losses.map(average)), 3);
 });
