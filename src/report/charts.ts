@@ -18,19 +18,23 @@ export interface Chart {
   height?: number;
 }
 
-/** A figure with the chart as inline SVG. */
-export function chart({ title, caption, option, legend = [], height = 270 }: Chart): Html {
-  const canvas = init(null, null, { renderer: "svg", ssr: true, width: WIDTH, height });
+export function svgOf(option: EChartsOption, width: number, height: number): string {
+  const canvas = init(null, null, { renderer: "svg", ssr: true, width, height });
   const grid = { left: 4, right: 14, top: 14, bottom: 8, outerBoundsMode: "same", outerBoundsContain: "all" } as const;
   canvas.setOption({ animation: false, textStyle: { fontFamily: FONT }, grid, ...option });
   const svg = canvas.renderToSVGString();
   canvas.dispose();
+  return svg;
+}
+
+/** A figure with the chart as inline SVG. */
+export function chart({ title, caption, option, legend = [], height = 270 }: Chart): Html {
   return html`<figure>
     <figcaption>
       <h3>${title}</h3>
       ${caption && html`<p class="note">${caption}</p>`}
     </figcaption>
-    <div role="img" aria-label="${title}">${raw(svg)}</div>
+    <div role="img" aria-label="${title}">${raw(svgOf(option, WIDTH, height))}</div>
     <div class="legend">${legend.map(({ name, colour }) => html`<span>${swatch(colour)}${name}</span>`)}</div>
   </figure>`;
 }
@@ -83,4 +87,34 @@ export function guide(data: Point[]): SeriesOption {
 
 export function dots(colour: string, data: Point[], more: object = {}): SeriesOption {
   return { type: "scatter", itemStyle: { color: colour, opacity: 1 }, data, symbolSize: 9, silent: true, ...more };
+}
+
+/** A cell is too narrow for its figure beyond this many columns. */
+const MOST_LABELLED_COLUMNS = 7;
+
+/** Cells over two category axes. Darker is more. */
+export function heatMap(
+  data: [column: number, row: number, value: number][],
+  label: (value: number) => string,
+): EChartsOption {
+  const values = data.map(([, , value]) => value);
+  return {
+    visualMap: {
+      show: false,
+      min: Math.min(...values),
+      max: Math.max(...values),
+      inRange: { color: ["#f3f6f9", "#5aa2e3"] },
+    },
+    series: {
+      type: "heatmap",
+      data,
+      silent: true,
+      itemStyle: { borderColor: "#fff", borderWidth: 2 },
+      label: {
+        show: data.every(([column]) => column < MOST_LABELLED_COLUMNS),
+        color: INK,
+        formatter: ({ dataIndex }) => label(values[dataIndex]),
+      },
+    },
+  };
 }

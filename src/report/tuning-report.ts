@@ -4,7 +4,7 @@ import { figure } from "../evaluation/verdict.js";
 import type { SearchRange } from "../models/model.js";
 import { counted } from "../runtime/text.js";
 import { tuningVerdict, type Trial, type Tuning } from "../tuning/tuning.js";
-import { categoryAxis, chart, dots, guide, line, logAxis, numberAxis, type Point } from "./charts.js";
+import { categoryAxis, chart, dots, guide, heatMap, line, logAxis, numberAxis, type Point } from "./charts.js";
 import { trialTable } from "./columns.js";
 import { figures, note, page, section, table, terms, type Html } from "./page.js";
 import { ACCENT, INK, PALETTE } from "./style.js";
@@ -24,7 +24,7 @@ export function tuningReport(tuning: Tuning): Html {
       note("Each dot is a trial, scored on validation baskets. The best is orange."),
       omitted > 0 && note(`Not plotted: ${counted(omitted, "failed or very poor trial")}.`),
       figures(
-        search === "tpe" ? progressChart(plotted) : keys.length === 2 && heatMap(plotted, keys),
+        search === "tpe" ? progressChart(plotted) : keys.length === 2 && gridChart(plotted, keys),
         ...keys.map((key) => sweepChart(plotted, key)),
       ),
     ),
@@ -102,42 +102,17 @@ function sweepChart(tuning: Tuning, key: string): Html {
   });
 }
 
-/** A cell is too narrow for its figure beyond this many columns. */
-const MOST_LABELLED_COLUMNS = 7;
-
-function heatMap(tuning: Tuning, keys: string[]): Html {
+function gridChart(tuning: Tuning, keys: string[]): Html {
   const { trials, metric } = tuning;
   const [columns, rows] = keys.map((key) => labelsOf(tuning, key));
-  const scores = trials.map(({ score }) => score);
-  const data = trials.map(({ values, score }) => [
-    columns.indexOf(`${values[keys[0]]}`),
-    rows.indexOf(`${values[keys[1]]}`),
-    score,
-  ]);
+  const cells = heatMap(
+    trials.map(({ values, score }) => [columns.indexOf(`${values[keys[0]]}`), rows.indexOf(`${values[keys[1]]}`), score]),
+    figure,
+  );
   return chart({
     title: `${metricLabel(metric)} by ${keys.join(" and ")}`,
     caption: "Darker is better.",
     height: 70 + 36 * Math.max(3, rows.length),
-    option: {
-      xAxis: categoryAxis(keys[0], columns),
-      yAxis: categoryAxis(keys[1], rows),
-      visualMap: {
-        show: false,
-        min: Math.min(...scores),
-        max: Math.max(...scores),
-        inRange: { color: ["#f3f6f9", "#5aa2e3"] },
-      },
-      series: {
-        type: "heatmap",
-        data,
-        silent: true,
-        itemStyle: { borderColor: "#fff", borderWidth: 2 },
-        label: {
-          show: columns.length <= MOST_LABELLED_COLUMNS,
-          color: INK,
-          formatter: ({ dataIndex }) => figure(scores[dataIndex]),
-        },
-      },
-    },
+    option: { xAxis: categoryAxis(keys[0], columns), yAxis: categoryAxis(keys[1], rows), ...cells },
   });
 }
