@@ -11,9 +11,28 @@ export function startsOf(lengths: ArrayLike<number>): Int32Array {
 export function groupsOf(lists: readonly ArrayLike<number>[]): Groups {
   const start = startsOf(lists.map(({ length }) => length));
   const members = new Int32Array(start[lists.length]);
-  lists.forEach((list, group) => members.set(list, start[group]));
+  let next = 0;
+  // Baskets are short, and for them a loop is several times as fast as `set`.
+  for (const list of lists) for (let i = 0; i < list.length; i++) members[next++] = list[i];
   return { start, members };
 }
+
+/** The offsets of several runs of groups, as those of one. */
+export function joinStarts(starts: readonly Int32Array[]): Int32Array {
+  const joined = new Int32Array(starts.reduce((count, { length }) => count + length - 1, 1));
+  let groups = 0;
+  for (const start of starts) {
+    const offset = joined[groups];
+    for (let group = 1; group < start.length; group++) joined[++groups] = offset + start[group];
+  }
+  return joined;
+}
+
+/** One run of groups after the other. */
+export const joinGroups = (parts: readonly Groups[]): Groups => ({
+  start: joinStarts(parts.map(({ start }) => start)),
+  members: groupsOf(parts.map(({ members }) => members)).members,
+});
 
 /** The group of each position. */
 export function ownersOf(start: Int32Array): Int32Array {

@@ -1,4 +1,4 @@
-import { range } from "../../runtime/arrays.js";
+import { groupBy, type Groups } from "../../runtime/arrays.js";
 import { accumulate, record } from "../autograd.js";
 import { empty, kernels, requireShapes, zeros, type Tensor } from "../tensor.js";
 import { add } from "./elementwise.js";
@@ -50,22 +50,30 @@ export const GATES: Record<Cell, number> = { gru: 3, lstm: 4 };
  */
 export function recurrence(kind: Cell, inputs: Tensor, start: Int32Array, weight: Tensor, bias?: Tensor): Tensor {
   requireShapes(start[start.length - 1] === inputs.rows, `recurrence over ${start.at(-1)} rows`, inputs);
-  // Longest first, so that the sequences still running at any step are the first rows of the state.
-  const length = (sequence: number): number => start[sequence + 1] - start[sequence];
-  const order = range(start.length - 1).sort((a, b) => length(b) - length(a));
-  const positions = new Int32Array(inputs.rows);
+  const { start: firstOfStep, members: rows } = stepsOf(start);
   const states = [zeros(0, weight.rows)];
-  let state = zeros(order.length, weight.rows);
+  let state = zeros(start.length - 1, weight.rows);
   let cell = state;
-  for (let step = 0, done = 0, running = order.length; done < inputs.rows; step++) {
-    while (length(order[running - 1]) <= step) running--;
-    const rows = order.subarray(0, running).map((sequence) => start[sequence] + step);
-    for (const row of rows) positions[row] = done++;
-    const [input, previous] = [gather(inputs, rows), sliceRows(state, 0, running)];
+  for (let step = 0; step + 1 < firstOfStep.length; step++) {
+    const input = gather(inputs, rows.subarray(firstOfStep[step], firstOfStep[step + 1]));
+    const previous = sliceRows(state, 0, input.rows);
     const hidden = matmul(previous, weight, { bias });
     if (kind === "gru") state = gruCell(input, hidden, previous);
-    else [state, cell] = lstmCell(add(input, hidden), sliceRows(cell, 0, running));
+    else [state, cell] = lstmCell(add(input, hidden), sliceRows(cell, 0, input.rows));
     states.push(state);
   }
-  return gather(concatRows(states), positions);
+  return gather(concatRows(states), groupBy(rows, rows.length).members);
+}
+
+/** The rows of each step. The longest sequences come first, so that those still running are the state's first rows. */
+function stepsOf(start: Int32Array): Groups {
+  const lengths = start.subarray(1).map((end, sequence) => end - start[sequence]);
+  const longest = lengths.reduce((a, b) => Math.max(a, b), 0);
+  const shortfalls = lengths.map((length) => longest - length);
+  const order = groupBy(shortfalls, longest + 1);
+  const steps = { start: new Int32Array(longest + 1), members: new Int32Array(start[lengths.length]) };
+  for (let step = 0, next = 0; step < longest; steps.start[++step] = next) {
+    for (let i = 0; i < order.start[longest - step]; i++) steps.members[next++] = start[order.members[i]] + step;
+  }
+  return steps;
 }

@@ -2,9 +2,13 @@ import {
   add,
   basketCrossEntropy,
   column,
+  concatRows,
   divide,
   exp,
+  filled,
   groupsOf,
+  joinGroups,
+  joinStarts,
   log,
   logProbabilities,
   mean,
@@ -16,10 +20,11 @@ import {
   subtract,
   type Tensor,
 } from "../../compute/index.js";
+import { range, type Groups } from "../../runtime/arrays.js";
 import type { Batch } from "./batches.js";
 import { splitBy, type Clea, type Encoder, type WeightedView } from "./network.js";
 import type { CleaOptions } from "./options.js";
-import { contextsOf, examplesOf, purchasesOf } from "./views.js";
+import { contextsOf, examplesOf, purchasesOf, type Contexts } from "./views.js";
 
 /** What the second stage is training. */
 export type Phase = "generator" | "encoder" | "joint";
@@ -48,11 +53,18 @@ export function denoisingLoss(
   const examples = examplesOf(contextsOf(batch.histories), ownersOf(targets.start), targets.members);
   const gates = clea.generator.gates(examples);
   const views = (["kept", "dropped"] as const).map((side) => splitBy(gates, side, examples, clea.soft));
-  const logOfFirst = (count: number, view: WeightedView): Tensor =>
-    logProbabilities(clea.logits(examples, firstOf(count, view)), targets.members.subarray(0, count));
   // P⁻ costs as much as P⁺ and its gradient is tiny, so a part of the batch may stand for all of it.
-  const contrasted = Math.ceil(options.contrastShare * targets.members.length);
-  const [logKept, dropped] = [logOfFirst(targets.members.length, views[0]), exp(logOfFirst(contrasted, views[1]))];
+  const count = targets.members.length;
+  const contrasted = Math.ceil(options.contrastShare * count);
+  const parts = [
+    { view: views[0], targets: singly(targets.members) },
+    { view: firstOf(contrasted, views[1]), targets: singly(targets.members.subarray(0, contrasted)) },
+    ...(clea.anchorless ? [] : [{ view: wholeView(examples.contexts), targets }]),
+  ];
+  // All views share one run of the GRU and one pass over the catalogue.
+  const logits = clea.logits(examples, joinViews(parts.map(({ view }) => view)));
+  const logs = logProbabilities(logits, joinGroups(parts.map((part) => part.targets)));
+  const [logKept, dropped] = [sliceRows(logs, 0, count), exp(sliceRows(logs, count, count + contrasted))];
 
   const purchases = column(purchasesOf(examples));
   const [keptShare, droppedShare] = views.map((view) => mean(divide(totalWeights(view), purchases)));
@@ -60,7 +72,7 @@ export function denoisingLoss(
   // The margin above 1 keeps the logarithm finite where P⁻ rounds to 1.
   if (clea.anchorless) return subtract(hinge, add(mean(logKept), mean(log(subtract(1 + 1e-6, dropped)))));
 
-  const logAnchor = logProbabilities(clea.encoder.anchor(batch.histories), targets);
+  const logAnchor = sliceRows(logs, count + contrasted, logs.rows);
   const anchor = exp(logAnchor);
   const contrast = add(rankingLoss(exp(logKept), anchor), rankingLoss(sliceRows(anchor, 0, contrasted), dropped));
   if (ofPaper) return contrast;
@@ -69,6 +81,20 @@ export function denoisingLoss(
 
 /** The mean of −ln σ(higher − lower). */
 const rankingLoss = (higher: Tensor, lower: Tensor): Tensor => mean(softplus(subtract(lower, higher)));
+
+const singly = (members: Int32Array): Groups => ({ start: range(members.length + 1), members });
+
+const wholeView = ({ start, baskets }: Contexts): WeightedView => ({
+  start,
+  baskets,
+  weights: filled(baskets.members.length, 1, 1),
+});
+
+const joinViews = (views: WeightedView[]): WeightedView => ({
+  start: joinStarts(views.map(({ start }) => start)),
+  baskets: joinGroups(views.map(({ baskets }) => baskets)),
+  weights: concatRows(views.map(({ weights }) => weights)),
+});
 
 /** The view of the first `count` examples. */
 function firstOf(count: number, { start, baskets, weights }: WeightedView): WeightedView {

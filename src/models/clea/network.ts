@@ -1,9 +1,9 @@
 import {
   add,
-  column,
   concatRows,
   divide,
   dropout,
+  empty,
   filled,
   gather,
   lastOf,
@@ -112,16 +112,19 @@ export function generatorOf(parameters: Parameters, embeddings: Tensor, options:
     const [j, c] = [contexts.items.members, candidates].map((items) => dropout(gather(embeddings, items), rate));
     const hidden = leakyRelu(dropout(paired(itemHidden(j), candidateHidden(c)), rate)); // [pairs, d]
     const random = trainingRandom();
-    const ofItems = random ? add(itemMargin(j), gumbelNoise(contexts.items.members, random)) : itemMargin(j);
+    const ofItems = random
+      ? add(itemMargin(j), gumbelNoise(contexts.items.members, embeddings.rows, random))
+      : itemMargin(j);
     return sigmoid(divide(add(paired(ofItems, candidateMargin(c)), pairMargin(hidden)), temperature));
   };
   return { temperature, gates };
 }
 
 /** g₁ − g₀, drawn once per distinct item. The difference of two Gumbel variables is logistic. */
-function gumbelNoise(items: Int32Array, random: Random): Tensor {
-  const draws = new Map([...new Set(items)].map((item) => [item, -Math.log(1 / random.uniform() - 1)]));
-  return column(Array.from(items, (item) => draws.get(item)!));
+function gumbelNoise(items: Int32Array, itemCount: number, random: Random): Tensor {
+  const [draws, noise] = [new Float32Array(itemCount), empty(items.length, 1)];
+  items.forEach((item, row) => (noise.data[row] = draws[item] ||= -Math.log(1 / random.uniform() - 1)));
+  return noise;
 }
 
 export const isKept = (gate: number): boolean => gate >= 0.5;
@@ -139,7 +142,8 @@ export function splitBy(gates: Tensor, side: "kept" | "dropped", examples: Examp
   const { data } = gates;
   const kept = side === "kept";
   const chosen = new Uint8Array(data.length);
-  for (let pair = 0; pair < data.length; pair++) chosen[pair] = Number(soft || isKept(data[pair]) === kept);
+  if (soft) chosen.fill(1);
+  else for (let pair = 0; pair < data.length; pair++) chosen[pair] = +isKept(data[pair]) ^ +!kept;
   const { start, baskets, pairs } = viewOf(examples, chosen);
   return { start, baskets, weights: gather(kept ? gates : subtract(1, gates), pairs) };
 }

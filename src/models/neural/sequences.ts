@@ -9,8 +9,7 @@ export interface Sequences {
 }
 
 export function sequencesOf(histories: readonly History[]): Sequences {
-  return {
-    baskets: groupsOf(histories.flatMap((history) => history.map(({ items }) => items))),
-    start: startsOf(histories.map(({ length }) => length)),
-  };
+  const baskets: Int32Array[] = [];
+  for (const history of histories) for (const { items } of history) baskets.push(items);
+  return { baskets: groupsOf(baskets), start: startsOf(histories.map(({ length }) => length)) };
 }

@@ -44,7 +44,8 @@ export const XAVIER: Start = { weight: xavierUniform, bias: constant(0) };
 function unitWeights({ start, members }: Groups): Tensor {
   const weights = empty(members.length, 1);
   for (let basket = 0; basket + 1 < start.length; basket++) {
-    weights.data.fill(1 / Math.sqrt(start[basket + 1] - start[basket]), start[basket], start[basket + 1]);
+    const weight = 1 / Math.sqrt(start[basket + 1] - start[basket]);
+    for (let entry = start[basket]; entry < start[basket + 1]; entry++) weights.data[entry] = weight;
   }
   return weights;
 }
