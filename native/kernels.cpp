@@ -6,6 +6,7 @@
 #include "kernels/elementwise.h"
 #include "kernels/normalization.h"
 #include "kernels/recurrent.h"
+#include "kernels/selection.h"
 #include "kernels/sparse.h"
 #endif
 
@@ -29,6 +30,7 @@ extern "C" const Kernel KERNEL_LIST[] = {
     KERNEL(pairDots),
     KERNEL(gatherMax),
     KERNEL(gatherMaxGradient),
+    KERNEL(topProducts),
     KERNEL(softmax),
     KERNEL(softmaxGradient),
     KERNEL(standardize),

@@ -6,6 +6,7 @@ export * from "./operations/elementwise.js";
 export * from "./operations/losses.js";
 export { columnSums, matmul, rowSums, sum } from "./operations/products.js";
 export * from "./operations/recurrent.js";
+export * from "./operations/selection.js";
 export * from "./operations/shapes.js";
 export { gather, gatherMax, pairDots, pick, scatter, segmentSums } from "./operations/sparse.js";
 export { Optimizer, type OptimizerSettings } from "./optimizer.js";

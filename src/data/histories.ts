@@ -48,14 +48,17 @@ export function basketAt(histories: Histories, basket: number): Basket {
   };
 }
 
-/** Views of a customer's baskets, or of the oldest `length` of them. */
+/** Views of a customer's baskets, or of the oldest `length` of them, less the first `skipped`. */
 export function historyOf(
   histories: Histories,
   customer: number,
   length = historyLength(histories, customer),
+  skipped = 0,
 ): History {
   const first = histories.customerStart[customer];
-  return Array.from({ length }, (_, position) => basketAt(histories, first + position));
+  const history: Basket[] = [];
+  for (let basket = first + skipped; basket < first + length; basket++) history.push(basketAt(histories, basket));
+  return history;
 }
 
 /** How many of the history's baskets hold each item, in order of first purchase. */

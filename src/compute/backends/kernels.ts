@@ -105,6 +105,21 @@ export interface Kernels {
     start: Int32Array,
     members: Int32Array,
   ): void;
+  /**
+   * The largest elements of each row of offsets + S·T for a sparse T, by ascending position, as many as `values` has
+   * columns. Ties go to the lower position. No row of T names a column twice.
+   */
+  topProducts(
+    values: Matrix,
+    positions: Matrix,
+    offsets: Matrix,
+    start: Int32Array,
+    members: Int32Array,
+    weights: Matrix,
+    tableStart: Int32Array,
+    tableMembers: Int32Array,
+    tableWeights: Matrix,
+  ): void;
   /** Over each group of elements `start[g] … start[g + 1])`, with its ln Σ eˣ. y may be x. */
   softmax(y: Matrix, logSums: Matrix, x: Matrix, start: Int32Array): void;
   softmaxGradient(gradient: Matrix, y: Matrix, start: Int32Array): void;

@@ -1,5 +1,6 @@
 import { NO_MATRIX, type Backend, type Kernels, type Matrix } from "./kernels.js";
 import { BINARY, positionHash, sigmoid, UNARY } from "./reference-functions.js";
+import { topProducts } from "./reference-selection.js";
 
 /** An element, where a single row or column stands for all. */
 const at = (x: Matrix, row: number, column: number): number =>
@@ -153,6 +154,7 @@ const kernels: Kernels = {
       const winner = members.subarray(start[row], start[row + 1]).find((i) => at(table, i, j) === at(peaks, row, j));
       if (winner !== undefined) ofTable.data[winner * table.columns + j] += at(gradient, row, j);
     }),
+  topProducts,
   softmax(y, logSums, x, start) {
     fill(logSums, (_row, _column, group) => {
       const [begin, end] = [start[group], start[group + 1]];

@@ -1,7 +1,6 @@
 import type { History } from "../../data/histories.js";
 import type { Ranker } from "../../ranking/ranker.js";
 import type { SharedScores } from "../../ranking/scores.js";
-import { groupBy } from "../../runtime/arrays.js";
 
 /** The entries of a vector that may differ from 0. It serves as a customer's `Scores` as it is. */
 export interface SparseVector {
@@ -29,31 +28,49 @@ export function matrixOf(rowCount: number, rowAt: (row: number) => SparseVector)
 }
 
 export function transpose({ start, columns, values }: SparseMatrix, columnCount: number): SparseMatrix {
-  const rowOf = new Int32Array(columns.length);
-  for (let row = 0; row + 1 < start.length; row++) rowOf.fill(row, start[row], start[row + 1]);
-  const byColumn = groupBy(columns, columnCount);
-  return {
-    start: byColumn.start,
-    columns: byColumn.members.map((entry) => rowOf[entry]),
-    values: new Float64Array(values.length).map((_, position) => values[byColumn.members[position]]),
+  const result = {
+    start: new Int32Array(columnCount + 1),
+    columns: new Int32Array(columns.length),
+    values: new Float64Array(values.length),
   };
-}
-
-/** Sets `product` to vector · matrix. */
-export function multiply(vector: SparseVector, { start, columns, values }: SparseMatrix, product: Float64Array): void {
-  product.fill(0);
-  for (let position = 0; position < vector.items.length; position++) {
-    const weight = vector.values[position];
-    const end = start[vector.items[position] + 1];
-    for (let entry = start[vector.items[position]]; entry < end; entry++) {
-      product[columns[entry]] += weight * values[entry];
+  for (let entry = 0; entry < columns.length; entry++) result.start[columns[entry] + 1]++;
+  for (let column = 0; column < columnCount; column++) result.start[column + 1] += result.start[column];
+  const next = result.start.slice();
+  for (let row = 0, entry = 0; row + 1 < start.length; row++) {
+    for (; entry < start[row + 1]; entry++) {
+      const position = next[columns[entry]]++;
+      result.columns[position] = row;
+      result.values[position] = values[entry];
     }
   }
+  return result;
 }
 
 /** What a sparse model gives the items that it does not score. Their tie goes to the best sellers. */
 export function zeroScores(ranker: Ranker, itemCount: number): SharedScores {
   return ranker.share(new Float64Array(itemCount));
+}
+
+const BLOCK = 2 ** 13;
+
+/** Cuts vectors from shared blocks: making a typed array of one's own costs more than filling a short one. */
+export class VectorSupply {
+  private block = new ArrayBuffer(0);
+  private size = 0;
+  private used = 0;
+
+  cut(length: number): SparseVector {
+    if (this.used + length > this.size) {
+      [this.size, this.used] = [Math.max(BLOCK, length), 0];
+      this.block = new ArrayBuffer(12 * this.size);
+    }
+    const first = this.used;
+    this.used += length;
+    return {
+      values: new Float64Array(this.block, 8 * first, length),
+      items: new Int32Array(this.block, 8 * this.size + 4 * first, length),
+    };
+  }
 }
 
 /** A reusable sum of sparse vectors with no negative entry. Its cost follows the entries touched, not its length. */
@@ -62,6 +79,7 @@ export class SparseSum {
   /** The first `count` of these have a sum above 0. */
   readonly touched: Int32Array;
   count = 0;
+  private readonly vectors = new VectorSupply();
 
   constructor(length: number) {
     this.sums = new Float64Array(length);
@@ -85,16 +103,31 @@ export class SparseSum {
   }
 
   addRow({ start, columns, values }: SparseMatrix, row: number, weight: number): void {
-    const end = start[row + 1];
-    for (let entry = start[row]; entry < end; entry++) this.add(columns[entry], weight * values[entry]);
+    // `add` spelt out, so that the count stays in a register.
+    const { sums, touched } = this;
+    let { count } = this;
+    for (let entry = start[row], end = start[row + 1]; entry < end; entry++) {
+      const item = columns[entry];
+      const before = sums[item];
+      const value = weight * values[entry];
+      touched[count] = item;
+      count += +(before === 0) & +(value > 0);
+      sums[item] = before + value;
+    }
+    this.count = count;
   }
 
-  /** Returns the sums of `items`, by default all in order of first touch, and starts again from 0. */
-  take(items = this.touched.slice(0, this.count)): SparseVector {
-    const values = new Float64Array(items.length);
-    for (let position = 0; position < items.length; position++) values[position] = this.sums[items[position]];
+  /** Returns the sums of the `chosen` items, by default all in order of first touch, and starts again from 0. */
+  take(chosen?: Int32Array): SparseVector {
+    const items = chosen ?? this.touched;
+    const count = chosen?.length ?? this.count;
+    const vector = this.vectors.cut(count);
+    for (let position = 0; position < count; position++) {
+      vector.items[position] = items[position];
+      vector.values[position] = this.sums[items[position]];
+    }
     this.clear();
-    return { items, values };
+    return vector;
   }
 
   /** The weighted sum of a history's baskets. Like `unionOf`, it needs and leaves an empty sum. */

@@ -25,7 +25,7 @@ test.each([
   const options = { alpha: 1, weighting: "days", groupDays: 10, logDays };
   const { scores } = await fitted(tifuKnn, toHistories([baskets], 3, [days]), options);
   const expected = [(0.9 ** five * 0.7 ** 2) / 2, 0.9 ** three / 4, 1 / 4];
-  expectClose(scores([], { history: toHistory(baskets, days) }), expected, 1e-9);
+  expectClose(scores([], { history: toHistory(baskets, days) }), expected, 1e-6);
 });
 
 test("refuses to weigh by days without dates, and tuning never asks it to", async () => {
@@ -38,7 +38,7 @@ test("without decay or neighbours, scores the share of baskets that hold an item
   fc.assert(
     fc.property(smallHistory, (baskets) => {
       const shares = scores(baskets).map((_, i) => baskets.filter((b) => b.includes(i)).length / baskets.length);
-      expectClose(scores(baskets), shares, 1e-9);
+      expectClose(scores(baskets), shares, 1e-6);
     }),
   );
 });
@@ -47,8 +47,8 @@ test("the nearest customer may share no item, and is never oneself or a customer
   // Squared distances from customer 0: 4 to customer 1 and 1.5 to customer 2. To a zero vector it is 1.
   const shop = toHistories([[[0]], [[0, 1, 2, 3, 4]], [[5], [6]], []]);
   const one = await fitted(tifuKnn, shop, { ...counting, alpha: 0.6, neighbours: 1 });
-  expectClose(one.scores([[0]], { customer: 0 }), [0.6, 0, 0, 0, 0, 0.2, 0.2], 1e-9);
-  expectClose(one.scores([[0]]), [1, 0, 0, 0, 0, 0, 0], 1e-9);
+  expectClose(one.scores([[0]], { customer: 0 }), [0.6, 0, 0, 0, 0, 0.2, 0.2], 1e-6);
+  expectClose(one.scores([[0]]), [1, 0, 0, 0, 0, 0, 0], 1e-6);
   const all = await fitted(tifuKnn, shop, { ...counting, alpha: 0.6 });
-  expectClose(all.scores([[0], [6]], { customer: 0 }), [0.5, 0.2, 0.2, 0.2, 0.2, 0.1, 0.4], 1e-9);
+  expectClose(all.scores([[0], [6]], { customer: 0 }), [0.5, 0.2, 0.2, 0.2, 0.2, 0.1, 0.4], 1e-6);
 });

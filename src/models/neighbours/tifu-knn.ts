@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { customerCount, historyOf, type History } from "../../data/histories.js";
+import { groupBy } from "../../runtime/arrays.js";
 import { InputError } from "../../runtime/errors.js";
 import { defineModel } from "../model.js";
-import { largest } from "./largest.js";
-import { matrixOf, multiply, SparseSum, transpose, zeroScores, type SparseVector } from "./sparse.js";
+import { matrixOf, SparseSum, transpose, zeroScores, type SparseVector } from "./sparse.js";
+import { TopProducts, without } from "./top-products.js";
 
 const share = z.number().min(0).max(1);
 const options = {
@@ -56,12 +57,16 @@ const PLACINGS: Record<Options["weighting"], Placing> = {
   },
 };
 
+/** Vectors are held at this multiple: in single precision, the squares of strongly decayed weights would vanish. */
+const SCALE = 2 ** 48;
+
 function basketWeights(history: History, options: Options): number[] {
   const places = PLACINGS[options.weighting](history, options);
   const sizes = new Map<number, number>();
   for (const { group } of places) sizes.set(group, (sizes.get(group) ?? 0) + 1);
   return places.map(
-    ({ group, age }) => (options.basketDecay ** age * options.groupDecay ** group) / (sizes.get(group)! * sizes.size),
+    ({ group, age }) =>
+      (SCALE * options.basketDecay ** age * options.groupDecay ** group) / (sizes.get(group)! * sizes.size),
   );
 }
 
@@ -85,39 +90,48 @@ export const tifuKnn = defineModel({
   },
   load({ histories, ranker }, options) {
     const sum = new SparseSum(histories.itemCount);
+    const weightsByLength = new Map<number, number[]>();
     const vectorOf = (history: History): SparseVector => {
-      const weights = basketWeights(history, options);
+      const weights = weightsByLength.get(history.length) ?? basketWeights(history, options);
+      if (options.weighting !== "days") weightsByLength.set(history.length, weights);
       return sum.ofBaskets(history, (position) => weights[position]);
     };
-    const halfSquaredNorms = new Float64Array(customerCount(histories));
-    const vectors = matrixOf(halfSquaredNorms.length, (customer) => {
+    const offsets = new Float64Array(customerCount(histories));
+    const vectors = matrixOf(offsets.length, (customer) => {
       const history = historyOf(histories, customer);
       const vector = vectorOf(history);
       // A customer without baskets is nobody's neighbour.
-      halfSquaredNorms[customer] = history.length ? vector.values.reduce((a, b) => a + (b * b) / 2, 0) : Infinity;
+      offsets[customer] = history.length ? vector.values.reduce((a, b) => a - (b * b) / 2, 0) : -Infinity;
       return vector;
     });
-    const buyers = transpose(vectors, histories.itemCount);
-    const closeness = new Float64Array(halfSquaredNorms.length);
-    const rest = zeroScores(ranker, histories.itemCount);
+    // ‖a − b‖² falls as a·b − ‖b‖²/2 rises. Everyone is scanned: a short vector that shares no item can be nearest.
+    const nearest = new TopProducts(transpose(vectors, histories.itemCount), offsets, -Infinity);
 
-    /** ‖a − b‖² falls as a·b − ‖b‖²/2 rises. Everyone is scanned: a short vector that shares no item can be nearest. */
-    function nearest(own: SparseVector, customer?: number): Int32Array {
-      multiply(own, buyers, closeness);
-      for (let other = 0; other < closeness.length; other++) closeness[other] -= halfSquaredNorms[other];
-      if (customer !== undefined) closeness[customer] = -Infinity;
-      return largest(closeness, options.neighbours, -Infinity);
-    }
+    // Items are numbered by their place among the best sellers, so that ties go the ranker's way.
+    const rest = zeroScores(ranker, histories.itemCount);
+    const places = groupBy(rest.order, histories.itemCount).members;
+    const columns = vectors.columns.map((item) => places[item]);
+    const best = new TopProducts({ ...vectors, columns }, new Float64Array(histories.itemCount), 0);
 
     return {
-      score: (queries) =>
-        queries.map(({ history, customer }) => {
-          const own = vectorOf(history);
-          const neighbours = nearest(own, customer);
-          sum.addVector(own, options.alpha);
-          for (const other of neighbours) sum.addRow(vectors, other, (1 - options.alpha) / neighbours.length);
-          return { ...sum.take(), rest };
-        }),
+      score(queries) {
+        const own = queries.map(({ history }) => vectorOf(history));
+        const comparisons = queries.map(({ customer }, n) => ({ vector: own[n], added: without(customer) }));
+        const blends = nearest.of(comparisons, options.neighbours).map((neighbours, n) => {
+          neighbours.values.fill((1 - options.alpha) / neighbours.items.length / SCALE);
+          const { items, values } = own[n];
+          for (let position = 0; position < items.length; position++) {
+            items[position] = places[items[position]];
+            values[position] *= options.alpha / SCALE;
+          }
+          return { vector: neighbours, added: own[n] };
+        });
+        const depth = Math.max(...queries.map(({ k, allows, candidates }) => (allows || candidates ? Infinity : k)));
+        return best.of(blends, depth).map(({ items, values }) => {
+          for (let position = 0; position < items.length; position++) items[position] = rest.order[items[position]];
+          return { items, values, rest };
+        });
+      },
     };
   },
 });

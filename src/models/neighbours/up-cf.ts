@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { customerCount, historyOf, type History } from "../../data/histories.js";
 import { defineModel } from "../model.js";
-import { largest } from "./largest.js";
-import { matrixOf, multiply, SparseSum, transpose, zeroScores, type SparseVector } from "./sparse.js";
+import { matrixOf, SparseSum, transpose, zeroScores, type SparseVector } from "./sparse.js";
+import { TopProducts, without } from "./top-products.js";
 
 /**
  * UP-CF@r (Faggioli, Polato and Aiolli, UMAP 2020). score(i) = Σᵥ w(u, v)^q · πᵥ(i) over the customers most like u,
@@ -42,31 +42,31 @@ export const upCf = defineModel({
     const itemsOf = (history: History): SparseVector =>
       sum.unionOf(similarityWindow === "recent" ? history.slice(-maxBaskets) : history);
 
-    const similarities = new Float64Array(customerCount(histories));
-    const popularities = matrixOf(similarities.length, (customer) => popularityOf(historyOf(histories, customer)));
-    const bought = matrixOf(similarities.length, (customer) => itemsOf(historyOf(histories, customer)));
-    const buyers = transpose(bought, histories.itemCount);
-    const scales = similarities.map((_, v) => Math.max(1, bought.start[v + 1] - bought.start[v]) ** (asymmetry - 1));
-    const others = neighbours === 0 ? similarities.length : neighbours - 1;
+    const customers = customerCount(histories);
+    const popularities = matrixOf(customers, (customer) => popularityOf(historyOf(histories, customer)));
+    const scales = new Float64Array(customers);
+    const bought = matrixOf(customers, (customer) => {
+      const { items, values } = itemsOf(historyOf(histories, customer));
+      scales[customer] = items.length ** (asymmetry - 1);
+      return { items, values: values.fill(scales[customer]) };
+    });
+    const nearest = new TopProducts(transpose(bought, histories.itemCount), new Float64Array(customers), 0);
     const rest = zeroScores(ranker, histories.itemCount);
 
-    function compareWithEveryone(own: SparseVector): void {
-      multiply(own, buyers, similarities);
-      const ownScale = own.items.length ** -asymmetry;
-      for (let other = 0; other < similarities.length; other++) similarities[other] *= ownScale * scales[other];
-    }
-
     return {
-      score: (queries) =>
-        queries.map(({ history, customer }) => {
-          compareWithEveryone(itemsOf(history));
-          if (customer !== undefined) similarities[customer] = 0;
-          sum.addVector(popularityOf(history), 1);
-          for (const other of largest(similarities, others, 0)) {
-            sum.addRow(popularities, other, similarities[other] ** locality);
-          }
+      score(queries) {
+        const own = queries.map(({ history, customer }) => ({ vector: itemsOf(history), added: without(customer) }));
+        return nearest.of(own, neighbours === 0 ? customers : neighbours - 1).map(({ items: others, values }, n) => {
+          const ownScale = own[n].vector.items.length ** -asymmetry;
+          sum.addVector(popularityOf(queries[n].history), 1);
+          others.forEach((other, slot) => {
+            // A high power magnifies rounding, so the similarity is worked out again from the whole count.
+            const shared = Math.round(values[slot] / scales[other]);
+            sum.addRow(popularities, other, (shared * (ownScale * scales[other])) ** locality);
+          });
           return { ...sum.take(), rest };
-        }),
+        });
+      },
     };
   },
 });
