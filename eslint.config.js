@@ -10,6 +10,7 @@ const layers = [
   ["report"],
   ["evaluation", "tuning"],
   ["models"],
+  ["queue"],
   ["ranking"],
   ["data", "compute"],
   ["runtime"],
@@ -37,13 +38,13 @@ const oneWayImports = layers.slice(1).map((folders, index) => ({
 }));
 
 export default typescript.config(
-  { ignores: ["dist", ".tools"] },
+  { ignores: ["dist", ".tools", ".papers"] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ["assets/**"], languageOptions: { globals: globals.browser } },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.ts", "experiments/**/*.ts"],
     ignores: ["**/*.test.ts", "src/testing/**"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },

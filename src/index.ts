@@ -16,10 +16,12 @@ export {
   type Weights,
 } from "./models/model.js";
 export { registerModel } from "./models/registry.js";
+export { QueueError } from "./queue/errors.js";
 export type { Scores } from "./ranking/scores.js";
 export { InputError } from "./runtime/errors.js";
 export type { Progress, Task } from "./runtime/task.js";
 export * from "./service/index.js";
+export { recommendAll, type RecommendAllOptions } from "./workflows/all-lists/recommend-all.js";
 export { due, type DueCustomer, type DueOptions } from "./workflows/due.js";
 export * from "./workflows/evaluation/index.js";
 export { describeGain, type Gain } from "./workflows/gain.js";
@@ -30,7 +32,6 @@ export { models, type ModelDescription } from "./workflows/models.js";
 export type { ReasonDetails } from "./workflows/reasons.js";
 export {
   recommend,
-  recommendAll,
   type CustomerBasket,
   type PastOrder,
   type RecommendOptions,
@@ -38,3 +39,4 @@ export {
 } from "./workflows/recommend.js";
 export { train, type Training, type TrainOptions } from "./workflows/train.js";
 export type { TrainedModel } from "./workflows/trained-model.js";
+export { worker, type Worker, type WorkerOptions } from "./workflows/worker/worker.js";

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { createRequire } from "node:module";
 import { setThreads } from "../compute/backend.js";
+import { QueueError } from "../queue/errors.js";
 import { InputError } from "../runtime/errors.js";
 import { addDemoCommand } from "./commands/demo.js";
 import { addDueCommand } from "./commands/due.js";
@@ -11,6 +12,7 @@ import { addModelsCommand } from "./commands/models.js";
 import { addRecommendCommand } from "./commands/recommend.js";
 import { addServeCommand } from "./commands/serve.js";
 import { addTrainCommand } from "./commands/train.js";
+import { addWorkerCommand } from "./commands/worker.js";
 import { notify } from "./terminal.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
@@ -32,6 +34,7 @@ for (const addCommand of [
   addEvaluationCommands,
   addModelsCommand,
   addServeCommand,
+  addWorkerCommand,
 ]) {
   addCommand(program);
 }
@@ -53,7 +56,7 @@ try {
   } else {
     // A system error, such as a full disk, explains itself; anything else is a bug, and its stack belongs in the report.
     const { syscall, message, stack } = error as NodeJS.ErrnoException;
-    notify(`error: ${syscall ? message : stack}`);
+    notify(`error: ${syscall || error instanceof QueueError ? message : stack}`);
     process.exitCode = 1;
   }
 }

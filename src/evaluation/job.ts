@@ -32,7 +32,11 @@ export interface JobResult {
   scoreSeconds: number;
 }
 
-export type JobRunner = (job: Job, task: Task) => Promise<JobResult>;
+export interface JobRunner {
+  run(job: Job): Promise<JobResult>;
+  /** How many jobs may be under way at once. */
+  width: number;
+}
 
 /** Fits a model to the training baskets and makes its list for every test basket. */
 export async function runJob(split: JobData, job: Job, task: Task = {}): Promise<JobResult> {

@@ -1,15 +1,14 @@
-import { createHash, type Hash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { deserialize, serialize } from "node:v8";
 import { backendName } from "../compute/backend.js";
 import { DAY_MS } from "../data/days.js";
 import { findModel, registeredModels } from "../models/registry.js";
 import { writeAtomically } from "../runtime/atomic-file.js";
+import { buildHash } from "../runtime/build.js";
 import type { Task } from "../runtime/task.js";
-import { runJob, type JobData, type JobResult, type JobRunner } from "./job.js";
+import type { Job, JobData, JobResult, JobRunner } from "./job.js";
 
 /** Models registered later are never kept, because nothing tells when their code has changed. */
 const BUILT_IN = new Set(registeredModels());
@@ -18,17 +17,17 @@ const ABANDONED_AFTER_MS = 7 * DAY_MS;
 const KEPT_RESULT = /^[0-9a-f]{64}\.job$/;
 
 /**
- * Gives `work` a runner of jobs on `split`. With a `folder`, each result stays there until `work` has finished, so that
- * the same call after an interruption repeats nothing. A file is named by a hash of the program, the split and the job,
- * so it cannot be stale, and it holds indices, never ids.
+ * Keeps each of a runner's results in `folder` until `work` has finished, so that the same call after an interruption
+ * repeats nothing. A file is named by a hash of the program, the split and the job, so it cannot be stale, and it holds
+ * indices, never ids.
  */
-export async function withJobs<Outcome>(
+export async function withResuming<Outcome>(
+  { run, width }: JobRunner,
   split: JobData,
-  { resumeFolder: folder, onNotice }: Task & { resumeFolder?: string },
-  work: (run: JobRunner) => Promise<Outcome>,
+  { folder, onNotice }: Task & { folder: string },
+  work: (runner: JobRunner) => Promise<Outcome>,
 ): Promise<Outcome> {
-  if (folder === undefined) return work((job, task) => runJob(split, job, task));
-  const base = await hashOfProgram();
+  const base = createHash("sha256").update(`${buildHash()} ${process.version} ${backendName()}`);
   const addArrays = (_: string, value: unknown): unknown =>
     value instanceof Int32Array || value instanceof Float32Array ? (base.update(value), value.length) : value;
   base.update(JSON.stringify(split, addArrays));
@@ -39,8 +38,8 @@ export async function withJobs<Outcome>(
     told.add(text);
   };
 
-  const outcome = await work(async (job, task) => {
-    if (!BUILT_IN.has(findModel(job.model))) return runJob(split, job, task);
+  async function recallOrRun(job: Job): Promise<JobResult> {
+    if (!BUILT_IN.has(findModel(job.model))) return run(job);
     const path = join(folder, `${base.copy().update(JSON.stringify(job)).digest("hex")}.job`);
     paths.push(path);
     const kept: JobResult | undefined = await readFile(path).then(deserialize).catch(ignore);
@@ -48,12 +47,13 @@ export async function withJobs<Outcome>(
       tellOnce("Resuming an interrupted run.");
       return kept;
     }
-    const result = await runJob(split, job, task);
+    const result = await run(job);
     await mkdir(folder, { recursive: true, mode: 0o700 })
       .then(() => writeAtomically(path, (file) => writeFile(file, serialize(result))))
       .catch(() => tellOnce(`Cannot write to ${folder}, so an interrupted run would start again.`));
     return result;
-  });
+  }
+  const outcome = await work({ run: recallOrRun, width });
   await Promise.all([...paths, ...(await abandoned(folder))].map((path) => rm(path).catch(ignore)));
   return outcome;
 }
@@ -66,16 +66,4 @@ async function abandoned(folder: string): Promise<string[]> {
   const paths = names.filter((name) => KEPT_RESULT.test(name)).map((name) => join(folder, name));
   const files = await Promise.all(paths.map((path) => stat(path).catch(ignore)));
   return paths.filter((_, position) => Date.now() - (files[position]?.mtimeMs ?? 0) > ABANDONED_AFTER_MS);
-}
-
-/** Changes with every release, and with every edit in a checkout, which a version number does not. */
-async function hashOfProgram(): Promise<Hash> {
-  const hash = createHash("sha256").update(`${process.version} ${backendName()}`);
-  for (const part of ["..", "../../prebuilt"]) {
-    const root = fileURLToPath(new URL(part, import.meta.url));
-    const names = (await readdir(root, { recursive: true }).catch(ignore)) ?? [];
-    const code = names.filter((name) => /\.(js|node|wasm)$/.test(name)).sort();
-    for (const name of code) hash.update(readFileSync(join(root, name)));
-  }
-  return hash;
 }

@@ -2,18 +2,14 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { pairedDifference } from "../evaluation/statistics.js";
 import { mean } from "../runtime/arrays.js";
-import { Random } from "../runtime/random.js";
+import { DEFAULT_PARALLEL } from "./search.js";
 import { axisOf, type Axis } from "./space.js";
-import { suggest, type Observation } from "./tpe.js";
+import { proposals, type Observation } from "./tpe.js";
 
-function search(axes: Axis[], scoreOf, count: number, seed: number, learns = true): Observation[] {
-  const random = new Random(seed, "search");
+function search(axes: Axis[], scoreOf, count: number, seed: number, parallel = DEFAULT_PARALLEL): Observation[] {
   const trials: Observation[] = [];
-  while (trials.length < count) {
-    const values = suggest(axes, learns ? trials : [], random);
-    if (!values) break;
+  for (const values of proposals(axes, trials, { count, parallel, seed }))
     trials.push({ values, score: scoreOf(values) });
-  }
   return trials;
 }
 
@@ -52,12 +48,13 @@ const PROBLEMS = [
 
 describe("TPE", () => {
   it.each(PROBLEMS)("beats random search on $name over 100 seeds", ({ loss, least, axes }) => {
-    const regrets = (learns: boolean) =>
+    const regrets = (parallel: number) =>
       Array.from({ length: 100 }, (_, seed) => {
-        const trials = search(axes, (values) => -loss(values), 50, seed, learns);
+        const trials = search(axes, (values) => -loss(values), 50, seed, parallel);
         return -Math.max(...trials.map(({ score }) => score)) - least;
       });
-    const [tpe, blind] = [regrets(true), regrets(false)];
+    // With all trials at once, none learns from another.
+    const [tpe, blind] = [regrets(DEFAULT_PARALLEL), regrets(50)];
     expect(mean(tpe)).toBeLessThan(0.8 * mean(blind));
     expect(pairedDifference(tpe, blind).p).toBeLessThan(0.001);
   });

@@ -3,7 +3,7 @@
  * options. It models where the good trials lie, l(x), and where the others lie, g(x), and tries the x with the highest l/g.
  */
 import type { OptionValues } from "../models/model.js";
-import type { Random } from "../runtime/random.js";
+import { Random } from "../runtime/random.js";
 import type { Axis } from "./space.js";
 
 /** Higher is better; a failed trial has NaN. */
@@ -18,12 +18,27 @@ const CANDIDATES = 24;
 /** When this many random points in a row have been tried before, the space counts as exhausted. */
 const MOST_DRAWS = 5000;
 
-/** The next values to try, never ones that were tried. Undefined when there are no others. */
-export function suggest(
+/**
+ * Up to `count` settings, beginning with `first`. When the nth is drawn, `scored` must hold the first n − parallel, and
+ * no later ones are read. Those count as failures meanwhile, which keeps simultaneous trials apart.
+ */
+export function* proposals(
   axes: readonly Axis[],
-  trials: readonly Observation[],
-  random: Random,
-): OptionValues | undefined {
+  scored: readonly Observation[],
+  { count, parallel, seed, first }: { count: number; parallel: number; seed: number; first?: OptionValues },
+): Generator<OptionValues> {
+  const proposed: OptionValues[] = [];
+  for (let n = 0; n < count; n++) {
+    const earlier = proposed.map((values, m) => ({ values, score: m + parallel <= n ? scored[m].score : NaN }));
+    const values = n === 0 && first ? first : suggest(axes, earlier, new Random(seed, `trial ${n}`));
+    if (!values) return;
+    proposed.push(values);
+    yield values;
+  }
+}
+
+/** The next values to try, never ones that were tried. Undefined when there are no others. */
+function suggest(axes: readonly Axis[], trials: readonly Observation[], random: Random): OptionValues | undefined {
   const valuesAt = (point: number[]): OptionValues =>
     Object.fromEntries(axes.map((axis, index) => [axis.key, axis.valueAt(point[index])]));
   const pointOf = (values: OptionValues): number[] => axes.map((axis) => axis.positionOf(values[axis.key]));
@@ -31,10 +46,10 @@ export function suggest(
   const tried = new Set(trials.map(({ values }) => nameOf(values)));
   const isNew = (values: OptionValues): boolean => !tried.has(nameOf(values));
 
-  if (trials.length >= RANDOM_TRIALS) {
+  const goodCount = Math.ceil(GOOD_SHARE * trials.filter(({ score }) => !Number.isNaN(score)).length);
+  if (trials.length >= RANDOM_TRIALS && goodCount > 0) {
     const merit = ({ score }: Observation): number => (Number.isNaN(score) ? -Number.MAX_VALUE : score);
     const ranked = trials.toSorted((a, b) => merit(b) - merit(a)).map(({ values }) => pointOf(values));
-    const goodCount = Math.ceil(GOOD_SHARE * ranked.length);
     const [good, others] = [ranked.slice(0, goodCount), ranked.slice(goodCount)].map((points) => parzen(axes, points));
     const candidates = Array.from({ length: CANDIDATES }, () => valuesAt(good.sample(random))).filter(isNew);
     const ratios = candidates.map(pointOf).map((point) => good.density(point) / others.density(point));

@@ -3,12 +3,14 @@ import { threadCount } from "../../compute/backend.js";
 import { InputError } from "../../runtime/errors.js";
 import { addBasketFlags, openInputs, showTable, type BasketFlags } from "../basket-output.js";
 import { notify, terminalTask } from "../terminal.js";
+import { queueFlag } from "./worker.js";
 
 interface Flags extends BasketFlags {
   customer?: string;
   all?: boolean;
   at?: string;
   explain?: boolean;
+  queue?: string;
 }
 
 export function addRecommendCommand(program: Command): void {
@@ -19,7 +21,8 @@ export function addRecommendCommand(program: Command): void {
     .addOption(new Option("--customer <id>", "one customer").conflicts("all"))
     .option("--all", "every customer of the training orders")
     .option("--at <date>", "the day of the visit, YYYY-MM-DD (default: the next visit, whenever it comes)")
-    .option("--explain", "add a reason to each item");
+    .option("--explain", "add a reason to each item")
+    .addOption(queueFlag().conflicts("customer"));
   addBasketFlags(command).action(run);
 }
 
@@ -32,7 +35,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   const options = { ...terminalTask(), k, only, at, explain, unavailable };
   if (customer === undefined) {
     const { allListsTable } = await import("../../workflows/all-lists/table.js");
-    return showTable(allListsTable(model, options, threadCount()), flags);
+    return showTable(allListsTable(model, { ...options, queue: flags.queue }, threadCount()), flags);
   }
   const basket = recommend(model, { customer }, options);
   if (basket.stranger) {

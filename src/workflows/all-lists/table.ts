@@ -3,10 +3,12 @@ import { Worker } from "node:worker_threads";
 import { setThreads } from "../../compute/backend.js";
 import { checkpoint } from "../../runtime/task.js";
 import { basketTable } from "../basket-table.js";
-import { customerShards, recommendAll, type RecommendOptions } from "../recommend.js";
-import type { Table, TextFormat } from "../table-file.js";
+import { customerShards, type RecommendOptions } from "../recommend.js";
+import type { Table } from "../table-file.js";
 import type { TrainedModel } from "../trained-model.js";
-import { LOOK_AHEAD, shardText, TAKEN, WRITTEN, type Assignment } from "./shards.js";
+import { queuedShards } from "./queued.js";
+import { recommendAll, type RecommendAllOptions } from "./recommend-all.js";
+import { LOOK_AHEAD, plainOptions, shardText, TAKEN, WRITTEN, type Assignment, type TextLayout } from "./shards.js";
 
 /** A thread takes about as long to start as this many shards take to list. */
 const SHARDS_PER_THREAD = 16;
@@ -14,30 +16,29 @@ const SHARDS_PER_THREAD = 16;
 /** Each thread has its own copy of the model, and all copies together hold at most about this many purchases. */
 const MOST_PURCHASES = 200_000_000;
 
-/** Everyone's lists. As text, they are made on up to `threads` threads, and are the same as on one. */
-export function allListsTable(model: TrainedModel, options: RecommendOptions, threads: number): Table {
-  const table = basketTable(model, recommendAll(model, options), options);
-  return { ...table, text: (format) => threadedText(model, options, Object.keys(table.columns), format, threads) };
+/** Everyone's lists. As text, they are made by a queue's workers or on up to `threads` threads, and are always the same. */
+export function allListsTable(model: TrainedModel, { queue, ...options }: RecommendAllOptions, threads: number): Table {
+  const table = basketTable(model, recommendAll(model, { queue, ...options }), options);
+  return {
+    ...table,
+    text(format) {
+      const layout = { columns: Object.keys(table.columns), format };
+      if (queue !== undefined) return queuedShards<string>(queue, model, options, layout);
+      return threadedText(model, options, layout, threads);
+    },
+  };
 }
 
 async function* threadedText(
   model: TrainedModel,
   options: RecommendOptions,
-  columns: string[],
-  format: TextFormat,
+  layout: TextLayout,
   threads: number,
 ): AsyncGenerator<string> {
   const { contents } = model;
-  const { k, only, unavailable, at, explain } = options;
   const shards = customerShards(model, options);
   const counters = new Int32Array(new SharedArrayBuffer(8));
-  const assignment: Assignment = {
-    contents,
-    options: { k, only, unavailable, at, explain },
-    columns,
-    format,
-    counters,
-  };
+  const assignment: Assignment = { contents, options: plainOptions(options), ...layout, counters };
   const lanes = Math.min(
     threads,
     shards.count / SHARDS_PER_THREAD,

@@ -3,22 +3,22 @@ import type { Orders } from "../../data/orders.js";
 import { bestFirst, compare, measureEntrant, type Entrant, type Measured } from "../../evaluation/comparison.js";
 import type { Evaluation } from "../../evaluation/evaluation.js";
 import { examplesOf } from "../../evaluation/examples.js";
-import type { JobRunner } from "../../evaluation/job.js";
+import type { Job, JobResult, JobRunner } from "../../evaluation/job.js";
 import type { Lists } from "../../evaluation/lists.js";
 import { ALL_METRICS } from "../../evaluation/metrics.js";
 import { PROTOCOLS } from "../../evaluation/protocols.js";
-import { withJobs } from "../../evaluation/resume.js";
+import { withJobs } from "../../evaluation/runner.js";
 import { splitHistories, type Split } from "../../evaluation/split.js";
 import { verdictOn } from "../../evaluation/verdict.js";
 import type { OptionValues } from "../../models/model.js";
 import { resolveOptions } from "../../models/options.js";
 import { DEFAULT_MODEL, findModel, YARDSTICK } from "../../models/registry.js";
 import { InputError } from "../../runtime/errors.js";
-import type { Task } from "../../runtime/task.js";
+import { inOrder } from "../../runtime/in-order.js";
+import { DEFAULT_SEED } from "../../runtime/random.js";
 import { optionValuesSchema } from "../settings-file.js";
 import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
 import { indexLists, splitIds, type OutsideLists } from "./outside-lists.js";
-import { DEFAULT_SEED } from "../../runtime/random.js";
 
 export interface ModelChoice {
   model: string;
@@ -84,8 +84,8 @@ export async function evaluate(orders: Orders, options: EvaluateOptions = {}): P
     const lists = [indexLists(orders, split, given, k, options)];
     enter({ model: given.name, about: "Lists made elsewhere.", options: null, lists, forecasts: [], runs: [] });
   }
-  await withJobs(split, options, async (run) => {
-    for (const entry of choices) enter(await runSeeds(run, split, { ...entry, seeds, k }, options));
+  await withJobs(split, options, async (runner) => {
+    for await (const entrant of entrantsOf(runner, split, choices, { seeds, k })) enter(entrant);
   });
 
   const results = compare(measured);
@@ -122,22 +122,36 @@ function withYardstick(models: readonly (string | ModelChoice)[]): Required<Mode
   return present ? choices : [...choices, ...withYardstick([YARDSTICK])];
 }
 
-async function runSeeds(
-  run: JobRunner,
+/** Each choice in turn, once all of its seeds have been run. */
+async function* entrantsOf(
+  { run, width }: JobRunner,
   split: Split,
-  { model, options, label, seeds, k }: Required<ModelChoice> & { seeds: number[]; k: number },
-  { signal, onProgress, onNotice }: Task,
-): Promise<Entrant> {
-  const { fit, probabilities, summary } = findModel(model);
-  // Sampled candidates always hold the target, so their hit rates are not the probabilities of anything.
-  const job = { model, options, k, forecast: probabilities && !split.test.candidates };
-  const entrant: Entrant = { model: label, about: summary, options, lists: [], forecasts: [], runs: [] };
-  // A model without training has nothing that a seed could change.
-  for (const seed of fit ? seeds : seeds.slice(0, 1)) {
-    const { lists, forecast, ...rest } = await run({ ...job, seed }, { signal, onProgress, onNotice });
-    entrant.lists.push(lists);
-    if (forecast) entrant.forecasts.push(forecast);
-    entrant.runs.push({ seed, ...rest });
+  choices: readonly Required<ModelChoice>[],
+  { seeds, k }: { seeds: number[]; k: number },
+): AsyncGenerator<Entrant> {
+  const jobs = choices.map(({ model, options }): Job[] => {
+    const { fit, probabilities } = findModel(model);
+    // Sampled candidates always hold the target, so their hit rates are not the probabilities of anything.
+    const forecast = probabilities && !split.test.candidates;
+    // A model without training has nothing that a seed could change.
+    return (fit ? seeds : seeds.slice(0, 1)).map((seed) => ({ model, options, k, forecast, seed }));
+  });
+  const results = inOrder(jobs.flat(), () => width, run);
+  for (const [position, { model, options, label }] of choices.entries()) {
+    const entrant: Entrant = {
+      model: label,
+      about: findModel(model).summary,
+      options,
+      lists: [],
+      forecasts: [],
+      runs: [],
+    };
+    for (const { seed } of jobs[position]) {
+      const { lists, forecast, ...rest }: JobResult = (await results.next()).value;
+      entrant.lists.push(lists);
+      if (forecast) entrant.forecasts.push(forecast);
+      entrant.runs.push({ seed, ...rest });
+    }
+    yield entrant;
   }
-  return entrant;
 }

@@ -2,18 +2,16 @@ import { z } from "zod";
 import { judgeList } from "../../evaluation/lists.js";
 import { METRICS, parseMetric, type MetricName } from "../../evaluation/metrics.js";
 import { PROTOCOLS, type ProtocolName } from "../../evaluation/protocols.js";
+import type { RunnerOptions } from "../../evaluation/runner.js";
 import type { SplitOptions } from "../../evaluation/split.js";
 import type { Targets } from "../../evaluation/targets.js";
 import { InputError } from "../../runtime/errors.js";
-import type { Task } from "../../runtime/task.js";
 
-export interface RunOptions extends SplitOptions, Task {
+export interface RunOptions extends SplitOptions, RunnerOptions {
   /** The seed of training. The split never depends on it. */
   seed?: number;
   /** The metric that decides, such as "ndcg@10". The default is the protocol's. */
   metric?: string;
-  /** Where finished work is kept until the call ends, so that an interrupted call can be repeated cheaply. */
-  resumeFolder?: string;
 }
 
 export const positive = z.int().min(1);
@@ -33,6 +31,7 @@ export const runShape = {
   ...splitShape,
   seed: z.int().min(0),
   metric: z.string(),
+  queue: z.string(),
   resumeFolder: z.string(),
   signal: z.instanceof(AbortSignal),
   onProgress: z.function(),

@@ -1,19 +1,22 @@
 import { z } from "zod";
 import type { Orders } from "../../data/orders.js";
+import type { JobRunner } from "../../evaluation/job.js";
 import { listAt, meanMetric } from "../../evaluation/lists.js";
 import { metricLabel } from "../../evaluation/metrics.js";
-import { withJobs } from "../../evaluation/resume.js";
+import { withJobs } from "../../evaluation/runner.js";
 import { validationSplit } from "../../evaluation/split.js";
 import { figure } from "../../evaluation/verdict.js";
 import type { OptionValues } from "../../models/model.js";
 import { resolveOptions } from "../../models/options.js";
 import { findModel } from "../../models/registry.js";
+import { QueueError } from "../../queue/errors.js";
+import { inOrder } from "../../runtime/in-order.js";
+import { DEFAULT_SEED } from "../../runtime/random.js";
 import { counted } from "../../runtime/text.js";
 import { MOST_TRIALS, planSearch, type SearchOptions } from "../../tuning/search.js";
 import { valuesText, type Trial, type Tuning } from "../../tuning/tuning.js";
 import { optionValuesSchema } from "../settings-file.js";
 import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
-import { DEFAULT_SEED } from "../../runtime/random.js";
 
 export interface TuneOptions extends RunOptions, SearchOptions {
   model: string;
@@ -24,6 +27,7 @@ const shape = {
   model: z.string(),
   options: optionValuesSchema,
   trials: positive.max(MOST_TRIALS),
+  parallel: positive,
   grid: z.record(z.string(), z.array(optionValuesSchema.valueType).min(1)),
 };
 
@@ -45,31 +49,35 @@ export async function tune(orders: Orders, options: TuneOptions): Promise<Tuning
   const optionsWith = (values: OptionValues): OptionValues => resolveOptions(model, { ...options.options, ...values });
 
   const trials: Trial[] = [];
-  const failures: unknown[] = [];
-  await withJobs(split, options, async (run) => {
-    for (let values = plan.next(trials); values; values = plan.next(trials)) {
-      const trial: Trial = { number: trials.length + 1, values, score: NaN, seconds: 0 };
-      try {
-        const job = { model: model.name, options: optionsWith(values), seed, k: metric.k };
-        const { lists, fitSeconds, scoreSeconds } = await run(job, { signal, onProgress, onNotice });
-        const eachList = Array.from(lists.lengths, (_, n) => listAt(lists, n));
-        trial.score = meanMetric(split.test, eachList, metric.name, metric.k);
-        trial.seconds = fitSeconds + scoreSeconds;
-      } catch (error) {
-        // Some settings diverge or contradict each other. That is a finding, not the end of the search.
-        signal?.throwIfAborted();
-        failures.push(error);
-        trial.error = (error as Error).message;
-      }
+  const failures = new Map<OptionValues, unknown>();
+  async function attempt({ run }: JobRunner, values: OptionValues): Promise<Omit<Trial, "number">> {
+    try {
+      const job = { model: model.name, options: optionsWith(values), seed, k: metric.k };
+      const { lists, fitSeconds, scoreSeconds } = await run(job);
+      const eachList = Array.from(lists.lengths, (_, n) => listAt(lists, n));
+      const score = meanMetric(split.test, eachList, metric.name, metric.k);
+      return { values, score, seconds: fitSeconds + scoreSeconds };
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (error instanceof QueueError) throw error;
+      // Some settings diverge or contradict each other. That is a finding, not the end of the search.
+      failures.set(values, error);
+      return { values, score: NaN, seconds: 0, error: (error as Error).message };
+    }
+  }
+  await withJobs(split, options, async (runner) => {
+    const width = (): number => Math.min(runner.width, plan.parallel);
+    for await (const result of inOrder(plan.proposals(trials), width, (values) => attempt(runner, values))) {
+      const trial = { number: trials.length + 1, ...result };
       trials.push(trial);
       const outcome = trial.error ? `failed: ${trial.error}` : `${metricLabel(metric.key)} ${figure(trial.score)}`;
-      onNotice?.(`Trial ${trial.number} of ${plan.count} (${valuesText(values)}): ${outcome}`);
+      onNotice?.(`Trial ${trial.number} of ${plan.count} (${valuesText(trial.values)}): ${outcome}`);
       onProgress?.({ stage: `tuning ${model.name}`, done: trials.length, total: plan.count });
     }
   });
 
   const [best] = trials.filter(({ score }) => !Number.isNaN(score)).sort((a, b) => b.score - a.score);
-  if (!best) throw failures[0];
+  if (!best) throw failures.get(trials[0].values);
   if (trials.length < plan.count) onNotice?.(`All ${counted(trials.length, "setting")} have been tried.`);
   return {
     model: model.name,

@@ -9,6 +9,7 @@ import { InputError } from "../../../runtime/errors.js";
 import type { RunOptions } from "../../../workflows/evaluation/options.js";
 import { jsonFlag, seedFlag, threadsFlag, wholeNumber } from "../../flags.js";
 import { addOrdersInput, type OrdersFlags } from "../../orders-input.js";
+import { queueFlag } from "../worker.js";
 
 export interface SplitFlags extends OrdersFlags, SplitOptions {
   minCount?: number;
@@ -48,6 +49,7 @@ export interface RunFlags extends SplitFlags {
   set?: OptionValues;
   metric?: string;
   seed?: number;
+  queue?: string;
   report?: string;
   json?: boolean;
 }
@@ -57,6 +59,7 @@ export function addRunFlags(command: Command): Command {
     .option("--metric <name@k>", "the metric that decides (default: recall@10; f1@5 under clea)")
     .addOption(Object.assign(seedFlag(), { description: "the seed of training, never of the split (default: 1)" }))
     .addOption(threadsFlag())
+    .addOption(queueFlag())
     .option("--report <file>", "write a report with plots, as one HTML file")
     .addOption(jsonFlag());
   return addSplitInput(command);
@@ -65,7 +68,7 @@ export function addRunFlags(command: Command): Command {
 /** Finished work waits in the user's cache folder, by the XDG convention. */
 export function runOptions(flags: RunFlags): RunOptions {
   const resumeFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "basketcast");
-  return { ...splitOptions(flags), metric: flags.metric, seed: flags.seed, resumeFolder };
+  return { ...splitOptions(flags), metric: flags.metric, seed: flags.seed, queue: flags.queue, resumeFolder };
 }
 
 /** Refuses, before any long work, an output that cannot be written or would replace an input or another output. */

@@ -9,6 +9,7 @@ import { addRunFlags, checkOutputs, runOptions, type RunFlags } from "./shared-f
 interface Flags extends RunFlags {
   model: string;
   trials?: number;
+  parallel?: number;
   grid?: Grid;
   output?: string;
 }
@@ -27,6 +28,7 @@ export function addTuneCommand(program: Command): void {
     .description("search a model's options on validation baskets")
     .requiredOption("--model <name>", "see `basketcast models`")
     .option("--trials <n>", "how many settings to try (default: 30, or the whole grid)", wholeNumber(1))
+    .option("--parallel <n>", "how many trials may run at once; it shapes the search (default: 4)", wholeNumber(1))
     .option("--grid <key=a,b,c>", "try these values, not the model's own space; may be repeated", parseGrid)
     .addOption(setFlag("keep an option fixed"))
     .option("-o, --output <file>", "write the best settings, for `train --settings` and `evaluate --settings`");
@@ -41,8 +43,8 @@ async function run(files: string[], flags: Flags): Promise<void> {
   const { tune, writeReport } = await import("../../../workflows/evaluation/index.js");
   const { writeSettings } = await import("../../../workflows/settings-file.js");
 
-  const { model, trials, grid, output, report } = flags;
-  const search = { ...runOptions(flags), model, options: flags.set, trials, grid };
+  const { model, trials, parallel, grid, output, report } = flags;
+  const search = { ...runOptions(flags), model, options: flags.set, trials, parallel, grid };
   planSearch(findModel(model), search); // Refuses wrong options before the orders are read.
   await checkOutputs([output, report], [...files, flags.items]);
   const task = terminalTask();

@@ -1,0 +1,64 @@
+/** The part of a worker that computes. BullMQ runs it in a process of its own, so that no job delays a lock's renewal. */
+import type { SandboxedJob } from "bullmq";
+import { Worker } from "node:worker_threads";
+import { InputError } from "../runtime/errors.js";
+import type { Progress, Task } from "../runtime/task.js";
+import { createClient, queueName, type Payload } from "./connection.js";
+import { RunStore, SHARED } from "./store.js";
+import { TICK_MS } from "./timing.js";
+
+export type Outcome<Result> = { result: Result } | { error: Pick<Error, "message" | "stack">; badInput: boolean };
+
+/** What a job tells its caller while it runs. */
+export interface Report {
+  progress?: Progress;
+  notice?: string;
+}
+
+/** Does the jobs of one run. */
+export type Handler = (input: never, task: Task) => Promise<unknown>;
+
+/** `prepare` is called once per run, on what the run's jobs share. */
+export function processorOf<Shared>(
+  prepare: (shared: Shared) => Handler,
+): (job: SandboxedJob<Payload>) => Promise<void> {
+  const { BASKETCAST_WORKER_QUEUE: url, BASKETCAST_WORKER_PID: parent } = process.env;
+  new Worker(new URL("./watchdog.js", import.meta.url), { workerData: Number(parent) }).unref();
+  const redis = createClient(url!);
+  const handlers = new Map<string, Handler>();
+  setInterval(async () => {
+    for (const run of handlers.keys()) if (!(await new RunStore(redis, run).isOpen())) handlers.delete(run);
+  }, TICK_MS);
+
+  return async (job) => {
+    if (job.queueName !== queueName()) throw new Error("basketcast was replaced under a running worker. Restart it.");
+    const { run, input } = job.data;
+    const store = new RunStore(redis, run);
+    let handler = handlers.get(run);
+    const shared = handler ? undefined : await store.get<Shared>(SHARED);
+    // The run has ended, or its caller will send the data and the job again.
+    if (!handler && !shared) return;
+    let outcome: Outcome<unknown>;
+    try {
+      handlers.set(run, (handler ??= prepare(shared!)));
+      outcome = { result: await handler(input as never, reporter(job)) };
+    } catch (error) {
+      const { message, stack } = error as Error;
+      outcome = { error: { message, stack }, badInput: error instanceof InputError };
+    }
+    await store.set(job.id, outcome);
+  };
+}
+
+function reporter(job: SandboxedJob<Payload>): Task {
+  const send = (report: Report): void => void job.updateProgress(report);
+  let lastSent = -Infinity;
+  return {
+    onNotice: (notice) => send({ notice }),
+    onProgress(progress) {
+      if (performance.now() - lastSent < TICK_MS) return;
+      lastSent = performance.now();
+      send({ progress });
+    },
+  };
+}
