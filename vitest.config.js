@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["src/**/*.test.ts"],
+    include: ["{src,experiments}/**/*.test.ts"],
     setupFiles: ["src/testing/setup.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,

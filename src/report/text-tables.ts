@@ -27,9 +27,11 @@ function cellsIn(dialect: Dialect, evaluation: Results): { head: string[]; rows:
   return { head: ["Model", ...keys.map(metricLabel)].map(escape), rows, caption: escape(caption) };
 }
 
+export const markdownText = (text: string): string => text.replace(/[\\`*_[\]<>|&~$]/g, "\\$&");
+
 export function markdownTable(evaluation: Results): string {
   const dialect: Dialect = {
-    escape: (text) => text.replace(/[\\`*_[\]<>|&~$]/g, "\\$&"),
+    escape: markdownText,
     best: (text) => `**${text}**`,
     tied: (text) => `${text}†`,
   };

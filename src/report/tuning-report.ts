@@ -106,7 +106,11 @@ function gridChart(tuning: Tuning, keys: string[]): Html {
   const { trials, metric } = tuning;
   const [columns, rows] = keys.map((key) => labelsOf(tuning, key));
   const cells = heatMap(
-    trials.map(({ values, score }) => [columns.indexOf(`${values[keys[0]]}`), rows.indexOf(`${values[keys[1]]}`), score]),
+    trials.map(({ values, score }) => [
+      columns.indexOf(`${values[keys[0]]}`),
+      rows.indexOf(`${values[keys[1]]}`),
+      score,
+    ]),
     figure,
   );
   return chart({

@@ -1,0 +1,86 @@
+import { counted, printable } from "../../dist/runtime/text.js";
+import { markdownText } from "../../dist/report/text-tables.js";
+import { ABLATIONS, CLEA_SETS, CLEA_TABLE } from "../plan.js";
+import { GROUP_F1, REMOVED } from "../published.js";
+import { beside, blocks, code, listed, NOT_RUN, percent, SET_LABELS, table } from "./markdown.js";
+import { paperTable } from "./paper-table.js";
+import type { Results } from "./results.js";
+
+export function ablations(results: Results): string {
+  const tables = CLEA_SETS.map((set) => results("clea", set));
+  const run = tables.filter((cells) => ABLATIONS.some((row) => cells.rows.has(row)));
+  const others = tables.filter((cells) => !run.includes(cells)).map(({ set }) => SET_LABELS[set]);
+  const seeds = [results("clea", "instacart").rows.get("clea"), ...results("seed", "instacart").rows.values()].flatMap(
+    (cell) => (cell ? percent(cell.metrics["f1@5"]) : []),
+  );
+  return blocks(
+    "### Ablations",
+    "[What each one changes](models/clea.md#ablations). The paper shows the anchor's effect in curves only." +
+      (others.length > 0 ? ` On ${listed(others)}: ${NOT_RUN}.` : ""),
+    ...run.map((cells) => blocks(`${SET_LABELS[cells.set]}:`, paperTable("clea", cells, ["clea", ...ABLATIONS]))),
+    seeds.length > 1 &&
+      `The seed alone moves a figure too: on Instacart, ${seeds.length} seeds of \`clea\` give an F1@5 of ${listed(seeds)}.`,
+  );
+}
+
+export function groups(results: Results): string {
+  const cells = results("clea", "instacart");
+  const labels = ["below 5", "5–10", "above 10"];
+  const groupOf = (row: string, label: string): { customers: number; f1: number } | undefined =>
+    cells.rows.get(row)?.groups?.find((group) => group.label === label);
+  const rows = CLEA_TABLE.map((row) => [
+    code(row),
+    ...labels.map((label, position) => {
+      const f1 = groupOf(row, label)?.f1;
+      const best = CLEA_TABLE.every((other) => (groupOf(other, label)?.f1 ?? 0) <= f1!);
+      const ours = f1 === undefined ? NOT_RUN : best ? `**${percent(f1)}**` : percent(f1);
+      return beside(ours, GROUP_F1[row]?.[position], (theirs) => theirs.toFixed(2));
+    }),
+  ]);
+  const sizes = labels.map((label) => `${groupOf("gp-pop", label)?.customers ?? ""}`);
+  return blocks(
+    "### Customer groups",
+    "F1@5 on Instacart, by the mean size of a customer's earlier baskets.",
+    table(["Model", "Sparse: below 5", "Medium: 5–10", "Dense: above 10"], [["Customers", ...sizes], ...rows]),
+  );
+}
+
+export function removedItems(results: Results): string {
+  const rows = CLEA_SETS.map((set) => {
+    const gates = results("clea", set).rows.get("clea")?.gates;
+    const [removed, size] = REMOVED[set];
+    const theirs = `(${removed.toFixed(2)} of ${size.toFixed(2)})`;
+    if (!gates) return [SET_LABELS[set], `${NOT_RUN} ${theirs}`];
+    const ours = `${gates.removedPerBasket.toFixed(2)} of ${gates.basketSize.toFixed(2)}`;
+    return [SET_LABELS[set], `${ours} ${theirs}`, `${(100 * gates.keptIsCandidate).toFixed(0)}%`];
+  });
+  return blocks(
+    "### Items removed",
+    "What the gates drop from each basket of a history, when the candidate is an item of the test basket. The paper " +
+      "does not say which candidates it counts over. The last column is the share of the kept purchases that are " +
+      "earlier purchases of the candidate itself: the nearer to 100%, the more the gate only asks whether the item " +
+      "was bought before.",
+    table(["Set", "Removed per basket", "Kept, and the candidate itself"], rows),
+  );
+}
+
+const MOST_NAMED = 4;
+
+export function caseStudy(results: Results): string {
+  const study = results("case", "online-retail").rows.get("clea")?.caseStudy;
+  if (!study) return blocks("### A case", `On Online Retail: ${NOT_RUN}.`);
+  const name = (item: string): string => markdownText(printable(item).trim().toLowerCase());
+  const rows = study.listed.map(({ item, boughtNext, timesBought, kept }) => {
+    const more = kept.length > MOST_NAMED ? [`${kept.length - MOST_NAMED} more`] : [];
+    const names = [...kept.slice(0, MOST_NAMED).map(name), ...more].join("; ") || "nothing";
+    return [name(item), names, counted(timesBought, "time"), boughtNext ? "yes" : "no"];
+  });
+  return blocks(
+    "### A case",
+    `CLEA's top ${rows.length} over the whole catalogue, for an Online Retail customer with ` +
+      `${counted(study.distinctItems, "distinct item")} in ${counted(study.baskets, "basket")}. The customer was ` +
+      "chosen by the size of their history, whatever the outcome. The paper's case is from Instacart, whose terms do " +
+      "not let us print it; these names are from Chen, Sain and Guo's [CC0 data](data-sets.md).",
+    table(["Recommended", "Kept as relevant", "Bought before", "Bought next"], rows, Infinity),
+  );
+}

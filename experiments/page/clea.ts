@@ -1,0 +1,71 @@
+import { metricLabel } from "../../dist/evaluation/metrics.js";
+import { METRICS } from "../figures.js";
+import { CLEA_SETS, CLEA_TABLE } from "../plan.js";
+import { published } from "../published.js";
+import { leadTable } from "./claims.js";
+import { blocks, bullets, code, NOT_RUN, percent, SET_LABELS, table } from "./markdown.js";
+import { captionOf, effortOf, paperTable } from "./paper-table.js";
+import type { Results } from "./results.js";
+
+/** Whether the CLEA in the tables is the cheap one. */
+export function isQuickClea(results: Results): boolean {
+  return CLEA_SETS.some((set) => results("clea", set).rows.get("clea")?.options.preset === "quick");
+}
+
+export function cleaSection(results: Results): string {
+  return blocks(
+    "## CLEA",
+    "Under the [`clea` protocol](evaluation.md#protocols), which ranks 1,000 sampled candidates, so that its figures " +
+      "run far above those for a whole catalogue. The paper tuned each model's width; here a model has the trials " +
+      "that its row names, or else its defaults.",
+    leadTable("clea", results),
+    bullets(
+      "`gp-pop` and `cadence` are not in the paper. Its Pop-K is `popular`.",
+      "`psp` is [our reconstruction](models/baselines.md#psp). The paper gives few settings for its baselines and its " +
+        "code holds none of them, so their order here says as much about [our choices](models/baselines.md) as about " +
+        "the methods.",
+      popularityNote(results),
+      "The authors' code picks its checkpoint by test scores. We pick by validation scores, which tends to give " +
+        "lower figures. Whether the paper's table came from that code, we cannot tell.",
+    ),
+    ...CLEA_SETS.map((set) => {
+      const cells = results("clea", set);
+      const caption = captionOf(cells, "clea", "f1@5");
+      return blocks(`### CLEA on ${SET_LABELS[set]}`, caption, paperTable("clea", cells, CLEA_TABLE));
+    }),
+    presets(results),
+  );
+}
+
+function popularityNote(results: Results): string | false {
+  const [sampled, all] = ["clea", "catalogue"].map((study) => results(study, "tafeng").value("popular", "recall@5"));
+  if (sampled === undefined || all === undefined) return false;
+  const theirs = published("clea", "tafeng", "popular", "recall@5")!;
+  const inference =
+    " **We infer that the paper's Pop-K row ranks the catalogue,** unlike CLEA's, and so understates that baseline.";
+  return (
+    `On Ta-Feng, \`popular\` has a Recall@5 of ${percent(sampled)} among sampled candidates and ${percent(all)} over ` +
+    `the whole catalogue. The paper prints ${percent(theirs)}.` +
+    (Math.abs(all - theirs) < Math.abs(sampled - theirs) ? inference : "")
+  );
+}
+
+function presets(results: Results): string {
+  const cells = results("preset", "instacart");
+  const rows = ["quick", "authors"].map((preset) => {
+    const cell = cells.rows.get(`clea ${preset}`);
+    if (!cell) return [code(preset), NOT_RUN];
+    const figures = METRICS.clea.map((metric) => percent(cell.metrics[metric]));
+    return [code(preset), ...figures, effortOf(cell), cell.processorSeconds.toFixed(0)];
+  });
+  const differs = cells.rows.size === 2 && cells.differs("clea authors", "clea quick", "f1@5", 1);
+  return blocks(
+    "### The authors' settings",
+    "`clea` defaults to the preset `quick`, with a tied output layer and a short schedule. The preset `authors` is " +
+      "[the authors' network and schedule](models/clea.md#the-authors-settings). Both on Instacart:",
+    table(["Preset", ...METRICS.clea.map(metricLabel), "Training", "Processor seconds"], rows),
+    cells.rows.size === 2 &&
+      `The difference in F1@5 is ${differs ? "" : "not "}significant. The authors chose their settings for a far ` +
+        "larger sample of Instacart, so this does not say how the presets compare on theirs.",
+  );
+}

@@ -1,0 +1,46 @@
+import { isAccuracy, metricLabel } from "../../dist/evaluation/metrics.js";
+import { counted } from "../../dist/runtime/text.js";
+import { METRICS, type CellFigures } from "../figures.js";
+import { published, type Paper } from "../published.js";
+import { beside, code, NOT_RUN, percent, table, whole } from "./markdown.js";
+import type { Table } from "./results.js";
+
+/** Such as "15 trials, 24 epochs (cap)"; empty for a model that is neither searched nor trained in epochs. */
+export function effortOf({ search, validation, options }: CellFigures): string {
+  const capped = validation.length >= Number(options.epochs) ? " (cap)" : "";
+  const epochs = validation.length > 0 && counted(validation.length, "epoch") + capped;
+  return [search && counted(search.trials, "trial"), epochs].filter(Boolean).join(", ");
+}
+
+/** Who was scored, and how sure a figure of `row` is. */
+export function captionOf(cells: Table, row: string, metric: string): string | undefined {
+  if (!cells.anyRow) return undefined;
+  const { customers, sampledFrom, training, newestBaskets } = cells.anyRow;
+  const scored = sampledFrom ? `**A sample of ${whole(customers)}** of ${whole(sampledFrom)}` : whole(customers);
+  const margin = cells.rows.get(row)?.margins[metric];
+  return [
+    newestBaskets && `**Only each customer's newest ${newestBaskets} baskets are used.**`,
+    `${scored} customers are scored, after training on ${counted(training.baskets, "basket")}.`,
+    margin && `The ${metricLabel(metric)} of ${code(row)} is good to ±${percent(margin)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** A paper's table on one set. Each row is tested against the paper's own model, which has the paper's name. */
+export function paperTable(paper: Paper, cells: Table, rows: readonly string[]): string {
+  const metrics = METRICS[paper];
+  const figure = (row: string, metric: string): string => {
+    const value = cells.value(row, metric);
+    if (value === undefined) return NOT_RUN;
+    const best = isAccuracy(metric) && value === cells.value(cells.ranked(rows, metric)[0], metric);
+    const level = row !== paper && cells.rows.has(paper) && !cells.differs(row, paper, metric, rows.length - 1);
+    return (best ? `**${percent(value)}**` : percent(value)) + (level ? "†" : "");
+  };
+  const body = rows.map((row) => [
+    code(row),
+    ...metrics.map((metric) => beside(figure(row, metric), published(paper, cells.set, row, metric))),
+    cells.rows.has(row) ? effortOf(cells.rows.get(row)!) : "",
+  ]);
+  return table(["Model", ...metrics.map(metricLabel), "Training"], body);
+}
