@@ -31,8 +31,8 @@ class Pool : public Team {
   }
 
  private:
-  // Some tens of microseconds: enough to bridge the gap between two kernels of a training step.
-  static constexpr int SPINS = 3000;
+  // Some tenths of a millisecond: enough to bridge the gaps between the shared kernels of a training step.
+  static constexpr int SPINS = 20000;
 
   Thread helpers[MOST_THREADS] = {};
   int started = 0;
@@ -77,6 +77,6 @@ class Pool : public Team {
     pool.unclaimed = uint64_t(count) << 32;
     pool.wakeSleepers();
     while (pool.runOne(true)) {}
-    for (Size spin = 0; pool.unfinished > 0; spin++) spin < SPINS ? relax() : Thread::yield();
+    for (Size spin = 0; pool.unfinished > 0; spin++) spin < SPINS / 8 ? relax() : Thread::yield();
   }
 };

@@ -1,0 +1,99 @@
+// Runs basketcast beside its Python peers, in turns, and prints a Markdown table for each case.
+// It needs `npm run build`, and the programs of environment.yml on the PATH. docs/speed.md has the method.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Option, program } from "commander";
+import { usableCores } from "../dist/compute/cores.js";
+import { median } from "../dist/runtime/arrays.js";
+import { clea, saferec, saferecPublished } from "./cases/networks.js";
+
+/**
+ * A case has a `title`, a `target` ratio and `sides(settings)`. Ratios refer to the first side that is not `ours`. A
+ * side's `run(round)` gives `{ seconds, peakMb, recall }`, and may add the `flops` of its dense products.
+ */
+const CASES = { saferec, "saferec-published": saferecPublished, clea };
+
+program
+  .argument("<orders>", "an order file")
+  .addOption(new Option("--cases <name...>", "what to compare").choices(Object.keys(CASES)).default(Object.keys(CASES)))
+  .option("--threads <n>", "for all sides", Number, usableCores())
+  .option("--rounds <n>", "turns that each side takes", Number, 3)
+  .parse();
+const { cases, threads, rounds } = program.opts();
+const python = process.env.PYTHON ?? "python3";
+
+const root = mkdtempSync(join(tmpdir(), "basketcast-bench-"));
+process.on("exit", () => rmSync(root, { recursive: true }));
+
+const peakProgram = join(root, "peak");
+const peakSource = fileURLToPath(new URL("peers/peak.c", import.meta.url));
+execFileSync("cc", ["-O2", "-march=native", "-ffp-contract=fast", "-pthread", peakSource, "-o", peakProgram]);
+const peakRates = () => JSON.parse(execFileSync(peakProgram, [String(threads)]));
+
+function spread(values, digits) {
+  const [middle, least, most] = [median(values), Math.min(...values), Math.max(...values)].map((x) =>
+    x.toFixed(digits),
+  );
+  return least === most ? middle : `${middle} (${least} to ${most})`;
+}
+
+/** A side's rate of dense arithmetic over whole steps, against the peak for its kind of number in the same round. */
+function shareOfPeak(name, turns, peaks) {
+  if (!turns[0].flops) return "";
+  const kind = name.endsWith("bf16") ? "bfloat16" : "float32";
+  const shares = turns.map(({ flops, seconds }, round) => flops / seconds / 1e9 / peaks[round][kind]);
+  return `${Math.round(100 * median(shares))}% of ${kind}`;
+}
+
+const allPeaks = [];
+console.log(
+  `${cpus()[0].model}, ${threads} threads, Node ${process.version}. Median (least to most) of ${rounds} rounds.`,
+);
+for (const name of cases) {
+  const { title, target, sides: sidesOf } = CASES[name];
+  const folder = join(root, name);
+  mkdirSync(folder);
+  const sides = await sidesOf({ orders: program.args[0], folder, threads, python });
+  const [turns, peaks] = [sides.map(() => []), []];
+  for (let round = 0; round < rounds; round++) {
+    console.error(`${title}: round ${round + 1} of ${rounds}`);
+    peaks.push(peakRates());
+    for (const [index, side] of sides.entries()) turns[index].push(await side.run(round));
+  }
+  allPeaks.push(...peaks);
+
+  const peer = sides.findIndex(({ ours }) => !ours);
+  const rows = sides.map((side, index) => [
+    side.ours ? `\`${side.name}\`` : side.name,
+    spread(
+      turns[index].map(({ seconds }) => seconds),
+      2,
+    ),
+    index === peer
+      ? 1
+      : spread(
+          turns[index].map(({ seconds }, round) => turns[peer][round].seconds / seconds),
+          2,
+        ),
+    Math.round(Math.max(...turns[index].map(({ peakMb }) => peakMb))),
+    spread(
+      turns[index].map(({ recall }) => recall),
+      4,
+    ),
+    shareOfPeak(side.name, turns[index], peaks),
+  ]);
+  const header = ["", "Seconds", `Times ${sides[peer].name}`, "Peak MB", "Recall@10", "Share of peak"];
+  const table = [header, header.map((_, column) => (column ? "--:" : "---")), ...rows];
+  const width = rows.some((row) => row.at(-1)) ? header.length : header.length - 1;
+  console.log(`\n### ${title}\n\nThe aim is ${target} times.\n`);
+  for (const row of table) console.log(`| ${row.slice(0, width).join(" | ")} |`);
+}
+const peakOf = (kind) =>
+  `${spread(
+    allPeaks.map((peak) => peak[kind]),
+    0,
+  )} in ${kind}`;
+console.log(`\nPeak GFLOP/s: ${Object.keys(allPeaks[0]).map(peakOf).join(", ")}.`);
