@@ -25,12 +25,12 @@ struct Monitor {
   void wakeAll() { WakeAllConditionVariable(&condition); }
 };
 #elif defined(__wasm__)
-// Starts a JavaScript worker that calls the export `help` with this thread. Returns whether it could.
-extern "C" __attribute__((import_name("spawn"))) bool spawn(void* thread);
+// Starts a JavaScript worker that calls the export `help` with this thread.
+extern "C" __attribute__((import_name("spawn"))) void spawn(void* thread);
 
 struct Thread {
   _Atomic(bool) running;
-  bool start(void*) { return running = true, spawn(this); }
+  bool start(void*) { return running = true, spawn(this), true; }
   void join() {
     while (running) {}
   }
@@ -62,7 +62,12 @@ struct Thread {
   template <class Worker>
   bool start(Worker* worker) {
     auto enter = [](void* self) -> void* { return static_cast<Worker*>(self)->work(), nullptr; };
-    return pthread_create(&handle, nullptr, enter, worker) == 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 1 << 20);  // for the kernels' tiles: some systems' default is too small
+    const bool started = pthread_create(&handle, &attributes, enter, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
   }
   void join() { pthread_join(handle, nullptr); }
   static void yield() { sched_yield(); }

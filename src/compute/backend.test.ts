@@ -6,10 +6,11 @@ import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
+import { Random } from "../runtime/random.js";
 import { scratchFolder } from "../testing/command.js";
 import { backendName, setThreads } from "./backend.js";
 import { usableCores } from "./cores.js";
-import { filled, matmul } from "./index.js";
+import { differentiate, filled, infer, matmul, sum } from "./index.js";
 
 const path = scratchFolder();
 const built = (file, root = ".") => JSON.stringify(pathToFileURL(resolve(root, "dist/compute", file)));
@@ -72,4 +73,28 @@ test.each([
     writeFileSync(`${cgroup}/${name}`, text);
   }
   expect(usableCores(cgroup)).toBe(cores);
+});
+
+test("WebAssembly shares its work among threads, and they let the process end", () => {
+  const script = `(async () => {
+    const { filled, matmul, scope } = await import(${built("index.js")});
+    const helper = require("node:events").once(process, "worker");
+    const sum = () => scope(() => matmul(filled(600, 200, 2), filled(200, 300, 1)).data.reduce((a, b) => a + b));
+    const sums = new Set([sum()]);
+    const [worker] = await helper;
+    worker.ref();
+    await require("node:events").once(worker, "online");
+    worker.unref();
+    for (let round = 0; round < 20; round++) sums.add(sum());
+    console.log(...sums);
+  })()`;
+  const env = { ...process.env, BASKETCAST_BACKEND: "wasm", BASKETCAST_THREADS: "2" };
+  expect(execFileSync(process.execPath, ["-e", script], { env, encoding: "utf8" })).toBe("72000000\n");
+});
+
+test("only training steps round their products", () => {
+  const third = () => matmul(filled(8, 2, 1 / 3), filled(2, 8, 1));
+  const trained = differentiate([], new Random(1, "test"), () => sum(third()), Number) / 128;
+  expect(infer(third).data[0] / 2).toBeCloseTo(1 / 3, 7);
+  expect(trained).toBeCloseTo(backendName().endsWith("bf16") ? 171 / 512 : 1 / 3, 6);
 });

@@ -54,12 +54,12 @@ export function backend(): Backend {
   return current ?? useBackend();
 }
 
-/** "native-avx512", "native-avx2", "native-sse2", "native-neon", "wasm" or "reference". */
+/** "native-avx512bf16", "native-avx512", "native-avx2", "native-sse2", "native-neon", "wasm" or "reference". */
 export function backendName(): string {
   return backend().name;
 }
 
-/** Sets how many threads the native kernels use; `undefined` restores the default. Results do not depend on it. */
+/** Sets how many threads the kernels use; `undefined` restores the default. Results do not depend on it. */
 export function setThreads(count: number | undefined): void {
   if (count === chosenThreads) return;
   chosenThreads = count === undefined ? undefined : checkedThreads(count, String(count));

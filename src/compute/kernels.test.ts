@@ -7,9 +7,8 @@ import { reference } from "./backends/reference.js";
 import { passesSelfCheck } from "./backends/self-check.js";
 import { groupsOf } from "./groups.js";
 
-const compiled = [...availableBackends()]
-  .filter((backend) => backend !== reference)
-  .map((backend) => ({ ...backend, kernels: backend.trainingKernels ?? backend.kernels }));
+const backends = [...availableBackends()].filter((backend) => backend !== reference);
+const compiled = backends.map((backend) => ({ ...backend, kernels: backend.trainingKernels ?? backend.kernels }));
 const GUARD = 40;
 
 /** Makes matrices on a backend, each between guards that no kernel may write to or depend on. */
@@ -213,6 +212,9 @@ describe.each(compiled)("$name", (backend) => {
   });
 
   test("would fail its self-check with a wrong kernel", () => {
-    expect(passesSelfCheck({ ...backend, kernels: { ...kernels, unary: () => {} } })).toBe(false);
+    const [intact, broken] = [backends.find(({ name }) => name === backend.name), { ...kernels, unary: () => {} }];
+    expect(passesSelfCheck(intact)).toBe(true);
+    expect(passesSelfCheck({ ...intact, kernels: broken })).toBe(false);
+    expect(passesSelfCheck({ ...intact, trainingKernels: broken })).toBe(false);
   });
 });

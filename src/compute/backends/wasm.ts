@@ -58,11 +58,10 @@ function load(): Backend {
   const stacks = new Map<number, number>();
   let workspaceEnd = workspaceStart;
 
-  function spawn(thread: number): boolean {
+  function spawn(thread: number): void {
     if (!stacks.has(thread)) stacks.set(thread, heap + (stacks.size + 1) * STACK);
     const workerData = { code, memory, thread, stack: stacks.get(thread) };
     new Worker(new URL(`data:text/javascript,${encodeURIComponent(HELPER)}`), { workerData, execArgv: [] }).unref();
-    return true;
   }
 
   function reaching(end: number): SharedArrayBuffer {
