@@ -74,10 +74,12 @@ export interface ModelDefinition<Shape extends z.ZodRawShape = z.ZodRawShape, Op
   /** Each option has a default and a description. */
   options: Shape;
   search: { [Key in keyof Shape]?: SearchRange };
+  /** The options that have no effect beside these, which tuning then leaves alone. */
+  ignored?(options: Options): (keyof Shape)[];
   /** The values that each choice of the option `preset` stands for. Options given beside it win. */
   presets?: Record<string, OptionValues>;
   /** Cheaper options for the extra fit that `train` makes only to measure the gain. */
-  rehearsal?: Partial<Options>;
+  rehearsal?(options: Options): Options;
   /** Training runs until `context.validate` stops improving. Such models are too slow to be fitted twice. */
   stopsEarly?: boolean;
   /**

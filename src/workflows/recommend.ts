@@ -5,7 +5,7 @@ import { ordersFrom, type OrderRecord } from "../data/records.js";
 import { QUERY_BATCH } from "../models/model.js";
 import { chunks, range } from "../runtime/arrays.js";
 import { InputError } from "../runtime/errors.js";
-import { checkpoint, type Task } from "../runtime/task.js";
+import type { Task } from "../runtime/task.js";
 import { counted } from "../runtime/text.js";
 import type { Catalogue } from "./catalogue.js";
 import { buildLists, type ListRules, type RecommendedBasket } from "./lists.js";
@@ -58,18 +58,6 @@ export function recommend(model: TrainedModel, shopper: Shopper, options: Recomm
   const stored = customer === undefined ? [] : historyOf(model.shop.histories, customer);
   const history = shopper.history ? historyFrom(shopper.history, catalogue) : stored;
   return buildLists(model, catalogue, [{ history, customer }], listRules(model, catalogue, options))[0];
-}
-
-/** Every customer's next basket, in the order of their ids, computed as it is consumed. */
-export async function* recommendAll(
-  model: TrainedModel,
-  options: RecommendOptions = {},
-): AsyncGenerator<CustomerBasket> {
-  const { count, basketsOf } = customerShards(model, options);
-  for (let shard = 0; shard < count; shard++) {
-    await checkpoint(options, "recommending", shard, count);
-    yield* basketsOf(shard);
-  }
 }
 
 /** All customers in consecutive groups whose baskets can be made in any order, by any thread. */

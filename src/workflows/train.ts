@@ -67,12 +67,10 @@ async function tryOut(
   const shop = shopOf(holdout.training);
   const fit = definition.stopsEarly
     ? await fitModel(definition, shop, options, { ...settings, validate: validationOn(holdout) })
-    : await fitModel(
-        definition,
-        shop,
-        { ...options, ...(definition.rehearsal as OptionValues) },
-        { ...settings, onNotice: undefined },
-      );
+    : await fitModel(definition, shop, (definition.rehearsal?.(options) ?? options) as OptionValues, {
+        ...settings,
+        onNotice: undefined,
+      });
   return { ...fit, gain: measureGain(holdout, loadPredictor(definition, shop, options, fit.weights), shop) };
 }
 

@@ -1,17 +1,20 @@
 import fc from "fast-check";
+import { createHash } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { formatDay, parseDay } from "../../data/days.js";
 import { historyLength } from "../../data/histories.js";
 import { ordersFrom } from "../../data/records.js";
 import { simulateShop } from "../../data/simulate/shop.js";
 import { Random } from "../../runtime/random.js";
-import { toHistories } from "../../testing/histories.js";
+import { toHistories, toHistory } from "../../testing/histories.js";
 import { recommend } from "../../workflows/recommend.js";
 import { train } from "../../workflows/train.js";
 import { calibrated, fitCalibration, sigmoid } from "./calibration.js";
 import { discontinuedItems } from "./discontinued.js";
 import { planReplays } from "./schedule.js";
+import { Snapshot } from "./snapshot.js";
 import { Tally } from "./tally.js";
+import { Visit } from "./visit.js";
 
 const UNTIL = "2025-09-30";
 const after = (days) => formatDay(parseDay(UNTIL, "") + days);
@@ -55,11 +58,18 @@ describe("on the simulated grocery", async () => {
   });
 
   it("finds new items that go with the customer's own", () => {
-    const cat = [{ items: [idOf("Cat food with salmon")] }, { items: [idOf("Cat food with salmon")] }];
-    const dog = [{ items: [idOf("Dry dog food 3 kg")] }, { items: [idOf("Dry dog food 3 kg")] }];
-    expect(chance({ history: cat }, "Clumping cat litter")).toBeGreaterThan(
-      chance({ history: dog }, "Clumping cat litter"),
+    const snapshot = new Snapshot(model.shop);
+    const [cat, dog, litter] = ["Cat food with salmon", "Dry dog food 3 kg", "Clumping cat litter"].map((name) =>
+      orders.itemNames.indexOf(name),
     );
+    const votesForLitter = (food) => {
+      const shortlist = new Visit(snapshot, toHistory([[food], [food]]), undefined, undefined).shortlist(
+        10,
+        () => true,
+      );
+      return shortlist.includes(litter) ? snapshot.similar.votes.values[litter] : 0;
+    };
+    expect(votesForLitter(cat)).toBeGreaterThan(2 * votesForLitter(dog));
   });
 
   it("drops what is out of season, until a customer buys it again", () => {
@@ -68,6 +78,22 @@ describe("on the simulated grocery", async () => {
     expect(chance({ customer: "nobody" }, "Strawberries")).toBeUndefined();
     expect(chance({ history: [{ date: after(1), items: [idOf("Strawberries")] }] }, "Strawberries")).toBeGreaterThan(0);
   });
+});
+
+it("replays the same examples on one thread and on two", async () => {
+  // Threads run the built code.
+  const { replay } = await import("../../../dist/models/cadence/replay.js");
+  const random = new Random(1, "");
+  const customers = Array.from({ length: 1500 }, () => Array.from({ length: 10 }, () => [random.below(12)]));
+  const given = { histories: toHistories(customers), targets: 11_000, maxBaskets: 300, seed: 1 };
+  const summary = ({ examples: { features, outcomes }, ...rest }) => {
+    const hash = createHash("sha256").update(JSON.stringify(rest));
+    for (const page of [...features.pages, ...outcomes.pages]) hash.update(page);
+    return { targets: rest.targets + rest.checks.length, hash: hash.digest("hex") };
+  };
+  const alone = summary(await replay(given, 1, {}));
+  expect(alone.targets).toBeGreaterThan(10_000);
+  expect(summary(await replay(given, 2, {}))).toEqual(alone);
 });
 
 it("counts, and says so, where there is too little to learn from", async () => {
@@ -91,7 +117,7 @@ it("never replays a basket against a shop that already holds it", () => {
         1,
         dated ? days : undefined,
       );
-      for (const replay of planReplays(histories, 100, new Random(1, ""))) {
+      for (const replay of planReplays(histories, 100, 1)) {
         const past = replay.past();
         const lengths = customers.map((_, customer) => historyLength(past, customer));
         const newestKnown = Math.max(...days.map((own, customer) => own[lengths[customer] - 1] ?? -1));
@@ -132,11 +158,12 @@ it("recovers the calibration that made the outcomes", () => {
 it("tallies the same leaders as a sort", () => {
   fc.assert(
     fc.property(
-      fc.array(fc.nat(40), { maxLength: 300, size: "max" }),
+      fc.array(fc.uniqueArray(fc.nat(40)), { maxLength: 40, size: "max" }),
       fc.integer({ min: 1, max: 20 }),
-      (indices, limit) => {
+      (rows, limit) => {
         const tally = new Tally(41);
-        tally.add(Int32Array.from(indices), undefined, 0, indices.length, 1);
+        for (const row of rows) tally.add(Int32Array.from(row), undefined, 0, row.length, 1);
+        const indices = rows.flat();
         const largest = (chosen) =>
           chosen.map((index) => indices.filter((other) => other === index).length).sort((a, b) => b - a);
         const even = (index) => index % 2 === 0;

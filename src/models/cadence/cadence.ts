@@ -1,13 +1,15 @@
 import { z } from "zod";
+import { threadCount } from "../../compute/backend.js";
 import { InputError } from "../../runtime/errors.js";
 import { counted } from "../../runtime/text.js";
 import { defineModel, type Weights } from "../model.js";
 import { option } from "../neural/options.js";
+import { fitCalibration } from "./calibration.js";
 import { judge } from "./checking.js";
-import { replay } from "./examples.js";
-import { ABLATIONS, PARTS, START, WIDTH, type Part } from "./layout.js";
+import { ABLATIONS, PARTS, START, widthOf, type Part } from "./layout.js";
 import { CorrectionNetwork } from "./network.js";
 import { CadencePredictor } from "./predictor.js";
+import { replay } from "./replay.js";
 import { Snapshot } from "./snapshot.js";
 
 /** With fewer repeat visits than this, a network that seems to beat counting is as likely to have been lucky. */
@@ -39,32 +41,35 @@ export const cadence = defineModel({
     dim: { values: [32, 64, 128] },
     learningRate: { min: 1e-3, max: 2e-2, log: true },
   },
-  rehearsal: { targets: 12_000 },
+  rehearsal: (options) => ({ ...options, targets: Math.min(options.targets, 12_000) }),
   openWorld: true,
   probabilities: true,
 
   async fit({ histories, ranker }, options, context) {
-    const past = await replay(histories, options, context);
+    const { targets, maxBaskets } = options;
+    const past = await replay({ histories, targets, maxBaskets, seed: context.seed }, threadCount(), context);
+    const width = widthOf(histories);
     const gaps = Int32Array.from(past.gaps).sort();
     const limits = { gaps: Int32Array.of(gaps[gaps.length >> 1] ?? 0, gaps[Math.floor(0.99 * gaps.length)] ?? 0) };
     const counting = judge(past, ranker);
     const countOnly = (why: string): Weights => {
       context.onNotice?.(`${why}, so cadence ranks by "most often bought". Train again when there are more orders.`);
-      return { ...limits, calibration: Float32Array.from(counting.calibration) };
+      return { ...limits, calibration: Float32Array.from(fitCalibration(counting.outcomes)) };
     };
     const visits = past.targets + past.checks.length;
     if (visits < FEWEST_TARGETS)
       return countOnly(`There is too little data to learn from (${counted(visits, "repeat visit")})`);
 
     const hide = (features: Float32Array | Float64Array, part: Part, share: number): void => {
-      for (let start = START[part]; start < share * features.length; start += WIDTH)
+      if (START[part] >= width) return;
+      for (let start = START[part]; start < share * features.length; start += width)
         features.fill(0, start, start + PARTS[part]);
     };
     const prepare = (features: Float32Array | Float64Array, undatedShare = UNDATED_SHARE): void => {
-      if (histories.days) hide(features, "visit", undatedShare);
+      hide(features, "visit", undatedShare);
       for (const part of ABLATIONS[options.without]) hide(features, part, 1);
     };
-    const network = new CorrectionNetwork(context, WIDTH, options.dim);
+    const network = new CorrectionNetwork(context, width, options.dim);
     const weights = await network.learn(
       past.examples,
       { ...options, name: "cadence", targets: past.targets, prepare },
@@ -73,7 +78,7 @@ export const cadence = defineModel({
     const learned = judge(past, ranker, { network, prepare: (features) => prepare(features, 1) });
     if (learned.accuracy <= counting.accuracy)
       return countOnly("What there was to learn did not beat counting on past orders");
-    return { ...weights, ...limits, calibration: Float32Array.from(learned.calibration) };
+    return { ...weights, ...limits, calibration: Float32Array.from(fitCalibration(learned.outcomes)) };
   },
 
   load(shop, { dim, maxBaskets }, weights) {
@@ -81,7 +86,8 @@ export const cadence = defineModel({
     if (calibration?.length !== 3 || gaps?.length !== 2)
       throw new InputError("The model's weights are incomplete. Train it again.");
     return new CadencePredictor(new Snapshot(shop), {
-      network: "output.weight" in weights ? new CorrectionNetwork({ weights }, WIDTH, dim) : undefined,
+      network:
+        "output.weight" in weights ? new CorrectionNetwork({ weights }, widthOf(shop.histories), dim) : undefined,
       calibration: [calibration[0], calibration[1], calibration[2]],
       usualGap: gaps[0],
       longestGap: gaps[1],

@@ -18,6 +18,9 @@ const PRIOR_STRENGTH = 5;
 /** A slope must stay positive, or the probabilities would reverse the ranking. */
 const SMALLEST_SLOPE = 0.1;
 
+/** The fit ends when a round moves the coefficients by less than this. */
+const SETTLED = 1e-4;
+
 export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
 
 export function calibrated([slope, perSize, base]: Calibration, score: number, size: number): number {
@@ -36,19 +39,23 @@ export function fitCalibration(outcomes: readonly Outcome[]): Calibration {
   ];
   const logits = outcomes.map(({ score }) => score);
   const changes = [0, 0, 0];
-  for (let round = 0; round < 40; round++) {
-    inputs.forEach((input, coefficient) => {
-      let [gradient, curvature] = [-PRIOR_STRENGTH * changes[coefficient], PRIOR_STRENGTH];
-      outcomes.forEach(({ happened, weight }, row) => {
+  for (let round = 0, moved = Infinity; round < 40 && moved > SETTLED; round++) {
+    moved = 0;
+    for (const [coefficient, input] of inputs.entries()) {
+      let gradient = -PRIOR_STRENGTH * changes[coefficient];
+      let curvature = PRIOR_STRENGTH;
+      for (let row = 0; row < outcomes.length; row++) {
         const probability = sigmoid(logits[row]);
-        gradient += (weight / meanWeight) * (Number(happened) - probability) * input[row];
-        curvature += (weight / meanWeight) * probability * (1 - probability) * input[row] ** 2;
-      });
+        const pull = (outcomes[row].weight / meanWeight) * input[row];
+        gradient += pull * (Number(outcomes[row].happened) - probability);
+        curvature += pull * probability * (1 - probability) * input[row];
+      }
       const lowest = coefficient === 0 ? Math.max(-0.5, SMALLEST_SLOPE - 1 - changes[0]) : -0.5;
       const step = Math.max(lowest, Math.min(0.5, gradient / curvature));
       changes[coefficient] += step;
-      input.forEach((value, row) => (logits[row] += step * value));
-    });
+      moved += Math.abs(step);
+      for (let row = 0; row < logits.length; row++) logits[row] += step * input[row];
+    }
   }
   return [1 + changes[0], changes[1], changes[2] - changes[0] * centres[0] - changes[1] * centres[1]];
 }

@@ -2,15 +2,15 @@ import { cutNdcg, hitRanks } from "../../ranking/accuracy.js";
 import type { Ranker } from "../../ranking/ranker.js";
 import { mean } from "../../runtime/arrays.js";
 import { HOLDOUT_K } from "../holdout.js";
-import { fitCalibration, type Calibration, type Outcome } from "./calibration.js";
+import type { Outcome } from "./calibration.js";
 import type { Replayed } from "./examples.js";
 import type { CorrectionNetwork } from "./network.js";
 
 export interface Verdict {
   /** The mean of Recall and NDCG on the checks. */
   accuracy: number;
-  /** Fitted to the top of their lists, which is what people see. */
-  calibration: Calibration;
+  /** The top of their lists, which is what people see and so what is calibrated. */
+  outcomes: Outcome[];
 }
 
 /** How counting does on the baskets kept from the network: alone, or with the network's corrections. */
@@ -25,13 +25,13 @@ export function judge(
       rows.set(features);
       correction.prepare(rows);
     });
-    const values = Float64Array.from(counted).map((start, row) => start + (corrections?.[row] ?? 0));
-    const top = ranker.top({ items: Int32Array.from(items), values }, HOLDOUT_K);
+    const values = new Float64Array(counted.map((start, row) => start + (corrections?.[row] ?? 0)));
+    const top = ranker.top({ items: new Int32Array(items), values }, HOLDOUT_K);
     const ranks = hitRanks(top.items, bought);
     top.scores.forEach((score, position) =>
       outcomes.push({ score, size, weight, happened: ranks.includes(position + 1) }),
     );
     return (ranks.length / bought.length + cutNdcg(ranks, bought.length, HOLDOUT_K)) / 2;
   });
-  return { accuracy: mean(accuracies), calibration: fitCalibration(outcomes) };
+  return { accuracy: mean(accuracies), outcomes };
 }

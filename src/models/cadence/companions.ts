@@ -1,5 +1,5 @@
-import { basketCount, customerCount, type Histories } from "../../data/histories.js";
-import { range } from "../../runtime/arrays.js";
+import { basketCount, customerCount, daySpan, type Histories } from "../../data/histories.js";
+import { groupBy } from "../../runtime/arrays.js";
 import type { Habits } from "./habits.js";
 import { Tally } from "./tally.js";
 
@@ -33,8 +33,11 @@ export function recentBaskets(histories: Histories, sales: Int32Array): RecentBa
   for (let item = 0; item < itemCount; item++) start[item + 1] = start[item] + Math.min(sales[item], BASKETS_PER_ITEM);
   const next = start.slice(0, itemCount);
   const baskets = new Int32Array(start[itemCount]);
-  const newestFirst = range(later.length).sort((a, b) => (days ? days[b] - days[a] : later[a] - later[b]) || a - b);
-  for (const basket of newestFirst) {
+  const last = daySpan(histories)?.last ?? 0;
+  const ages = days?.map((day) => last - day) ?? later;
+  const newestFirst = groupBy(ages, 1 + ages.reduce((a, b) => Math.max(a, b), 0)).members;
+  for (let place = 0; place < newestFirst.length; place++) {
+    const basket = newestFirst[place];
     for (let purchase = basketStart[basket]; purchase < basketStart[basket + 1]; purchase++) {
       if (next[items[purchase]] < start[items[purchase] + 1]) baskets[next[items[purchase]]++] = basket;
     }

@@ -1,10 +1,9 @@
-import { basketAt, historyLength, type Histories } from "../../data/histories.js";
-import { Random } from "../../runtime/random.js";
-import { checkpoint, type Task } from "../../runtime/task.js";
+import { basketAt, historyLength, historyOf, type Histories } from "../../data/histories.js";
+import type { Random } from "../../runtime/random.js";
 import { shopOf } from "../fit.js";
-import { WIDTH } from "./layout.js";
-import { Examples } from "./network.js";
-import { planReplays } from "./schedule.js";
+import { widthOf } from "./layout.js";
+import { Examples } from "./rows.js";
+import type { Replay } from "./schedule.js";
 import { Snapshot } from "./snapshot.js";
 import { Visit } from "./visit.js";
 
@@ -29,10 +28,12 @@ export interface Replayed {
   gaps: number[];
 }
 
-/** About 700 MB, which only a shop with very large baskets reaches. Its oldest replays are then left out. */
+/** About 700 MB, which only a shop with very large baskets reaches. Its targets are then thinned out evenly. */
 const MOST_EXAMPLES = 3_000_000;
-const MOST_CHECKS = 2000;
 const MOST_CHECK_ROWS = 300_000;
+
+/** Progress is reported after this many targets. */
+const STEP = 256;
 
 /** Of the items not bought, about this many of the customer's own become examples, and this share of the new ones. */
 const OWN_MISSES = 30;
@@ -42,59 +43,59 @@ const NEW_MISS_RATE = 0.2;
 const TAIL_MISSES = 2;
 const TAIL_HIT_RATE = 0.15;
 
-/** Replays the shop's past: each target basket is set against what was known before it. */
-export async function replay(
+/** Sets each target basket of one cut against what was known before it. */
+export async function replayCut(
   histories: Histories,
-  options: { targets: number; maxBaskets: number },
-  context: Task & { seed: number },
+  { past, targets, targetShare, checkShare, random }: Replay,
+  maxBaskets: number,
+  onTargets: (count: number) => Promise<void>,
 ): Promise<Replayed> {
-  const random = new Random(context.seed, "examples");
-  const replays = planReplays(histories, options.targets, random);
-  const total = replays.reduce((sum, { targets }) => sum + targets.length, 0);
-  const checkShare = Math.max(0.1, Math.min(0.3, 300 / total));
-  const result: Replayed = { examples: new Examples(WIDTH), targets: 0, checks: [], gaps: [] };
+  const width = widthOf(histories);
+  const result: Replayed = { examples: new Examples(width), targets: 0, checks: [], gaps: [] };
+  const snapshot = new Snapshot(shopOf(past()));
+  const row = new Float32Array(width);
   let checkRows = 0;
-  const row = new Float32Array(WIDTH);
-  for (const { past, targets } of replays) {
-    const snapshot = new Snapshot(shopOf(past()));
-    for (const { customer, position } of targets) {
-      if (result.examples.features.length >= MOST_EXAMPLES) return result;
-      const done = result.targets + result.checks.length;
-      if (done % 256 === 0) await checkpoint(context, "cadence: replaying past orders", done, total);
-      const basket = histories.customerStart[customer] + position;
-      const length = Math.min(position, options.maxBaskets);
-      const history = Array.from({ length }, (_, step) => basketAt(histories, basket - length + step));
-      const bought = basketAt(histories, basket).items;
-      const elapsed = histories.days && histories.days[basket] - histories.days[basket - 1];
-      if (elapsed !== undefined) result.gaps.push(elapsed);
-      const visit = new Visit(snapshot, history, customer, elapsed);
-      // An item that nobody had bought yet is in the catalogue only because somebody will.
-      const exists = (item: number): boolean =>
-        !snapshot.discontinued[item] && (snapshot.shop.sales[item] > 0 || visit.habits.byItem.has(item));
-      const items = visit.shortlist(0, exists);
 
-      if (result.checks.length < MOST_CHECKS && checkRows < MOST_CHECK_ROWS && random.uniform() < checkShare) {
-        const features = new Float32Array(items.length * WIDTH);
-        items.forEach((item, index) => visit.describe(item, features, index * WIDTH));
-        result.checks.push({
-          items,
-          features,
-          counted: items.map((item) => visit.counted(item)),
-          bought,
-          size: visit.size,
-          weight: elapsed === undefined ? 1 / historyLength(histories, customer) : elapsed + 1,
-        });
-        checkRows += items.length;
-        continue;
-      }
-      result.targets++;
-      // Recall and NDCG count a hit in a small basket for more than one in a large basket.
-      const hitWeight = Math.sqrt(visit.habits.recentSize / bought.length);
-      for (const { item, happened, odds } of sample(visit, items, bought, exists, histories.itemCount, random)) {
-        visit.describe(item, row, 0);
-        result.examples.add(row, happened, visit.counted(item) + Math.log(odds), happened ? hitWeight : 1);
-      }
+  function replayTarget({ customer, position, checked }: Replay["targets"][number]): void {
+    const basket = histories.customerStart[customer] + position;
+    const history = historyOf(histories, customer, position, Math.max(0, position - maxBaskets));
+    const bought = basketAt(histories, basket).items;
+    const elapsed = histories.days && histories.days[basket] - histories.days[basket - 1];
+    if (elapsed !== undefined) result.gaps.push(elapsed);
+    const visit = new Visit(snapshot, history, customer, elapsed);
+    // An item that nobody had bought yet is in the catalogue only because somebody will.
+    const exists = (item: number): boolean =>
+      !snapshot.discontinued[item] && (snapshot.shop.sales[item] > 0 || visit.habits.byItem.has(item));
+    const items = visit.shortlist(0, exists);
+
+    if (checked && checkRows < checkShare * MOST_CHECK_ROWS) {
+      const features = new Float32Array(items.length * width);
+      items.forEach((item, index) => visit.describe(item, features, index * width));
+      result.checks.push({
+        items,
+        features,
+        counted: items.map((item) => visit.counted(item)),
+        bought: bought.slice(),
+        size: visit.size,
+        weight: elapsed === undefined ? 1 / historyLength(histories, customer) : elapsed + 1,
+      });
+      checkRows += items.length;
+      return;
     }
+    result.targets++;
+    // Recall and NDCG count a hit in a small basket for more than one in a large basket.
+    const hitWeight = Math.sqrt(visit.habits.recentSize / bought.length);
+    for (const { item, happened, odds } of sample(visit, items, bought, exists, histories.itemCount, random)) {
+      visit.describe(item, row, 0);
+      result.examples.add(row, happened, visit.counted(item) + Math.log(odds), happened ? hitWeight : 1);
+    }
+  }
+
+  for (let first = 0; first < targets.length; first += STEP) {
+    const step = targets.slice(first, first + STEP);
+    const room = (targetShare * MOST_EXAMPLES * (first + step.length)) / targets.length;
+    for (const target of step) if (target.checked || result.examples.features.length < room) replayTarget(target);
+    await onTargets(step.length);
   }
   return result;
 }

@@ -6,10 +6,13 @@ const BASKET_DECAYS = [0.5, 0.75, 0.9, 0.97];
 /** The days after which a purchase counts half. */
 export const DAY_HALF_LIVES = [7, 30, 120];
 
+/** Per basket and per day. `Math.exp` is several times as fast as a power. */
+const LOG_DECAYS = [...BASKET_DECAYS.map(Math.log), ...DAY_HALF_LIVES.map((days) => -Math.LN2 / days)];
+
 const FAVOURITES = 25;
 
 /** −0 makes V8 store the array as doubles from the start, sparing every copy a conversion. */
-const NO_COUNTS = [...BASKET_DECAYS, ...DAY_HALF_LIVES].map(() => -0);
+const NO_COUNTS = LOG_DECAYS.map(() => -0);
 
 /** One customer's record with one item. Positions count baskets from the oldest; days are 0 without dates. */
 export class Habit {
@@ -27,6 +30,7 @@ export class Habit {
   lastGapDays = 0;
 
   constructor(
+    readonly item: number,
     readonly firstPosition: number,
     readonly firstDay: number,
   ) {}
@@ -36,7 +40,6 @@ export class Habit {
 export class Habits {
   readonly byItem = new Map<number, Habit>();
   readonly baskets: number;
-  readonly dated: boolean;
   readonly lastDay: number;
   /** The mean number of days between visits; 0 with one visit or no dates. */
   readonly gapDays: number;
@@ -55,18 +58,19 @@ export class Habits {
   constructor(history: History) {
     const baskets = (this.baskets = history.length);
     const dayAt = (position: number): number => history[Math.max(0, position)]?.day ?? 0;
-    this.dated = history[0]?.day !== undefined;
     this.lastDay = dayAt(baskets - 1);
     this.gapDays = (this.lastDay - dayAt(0)) / Math.max(1, baskets - 1);
     this.lastGapDays = this.lastDay - dayAt(baskets - 2);
     const weights = [...this.fullCounts];
     let [purchases, recentPurchases, recentRepeats] = [0, 0, 0];
+    const owned: Habit[] = [];
     for (let position = 0; position < baskets; position++) {
       const { items, quantities, day = 0 } = history[position];
       const age = baskets - 1 - position;
-      BASKET_DECAYS.forEach((decay, index) => (weights[index] = decay ** age));
-      DAY_HALF_LIVES.forEach((days, index) => (weights[4 + index] = 2 ** ((day - this.lastDay) / days)));
-      weights.forEach((weight, index) => (this.fullCounts[index] += weight));
+      for (let index = 0; index < weights.length; index++) {
+        weights[index] = Math.exp(LOG_DECAYS[index] * (index < BASKET_DECAYS.length ? age : this.lastDay - day));
+        this.fullCounts[index] += weights[index];
+      }
       purchases += items.length;
       recentPurchases += weights[1] * items.length;
       for (let line = 0; line < items.length; line++) {
@@ -74,7 +78,11 @@ export class Habits {
         if (habit) {
           recentRepeats += weights[1];
           habit.lastGapDays = day - habit.lastDay;
-        } else this.byItem.set(items[line], (habit = new Habit(position, day)));
+        } else {
+          habit = new Habit(items[line], position, day);
+          this.byItem.set(habit.item, habit);
+          owned.push(habit);
+        }
         habit.count++;
         habit.lastPosition = position;
         habit.lastDay = day;
@@ -88,7 +96,8 @@ export class Habits {
     this.meanSize = purchases / Math.max(1, baskets);
     this.recentSize = recentPurchases / Math.max(1, this.fullCounts[1]);
     this.repeatShare = recentRepeats / Math.max(1, recentPurchases);
-    this.favourites = Array.from(this.byItem, ([item, { decayed }]) => ({ item, weight: decayed[1] }))
+    this.favourites = owned
+      .map(({ item, decayed }) => ({ item, weight: decayed[1] }))
       .sort((a, b) => b.weight - a.weight)
       .slice(0, FAVOURITES);
   }

@@ -6,6 +6,8 @@ const TREND_HALF_LIVES = [3, 14, 60];
 /** What a basket still counts for towards a trend with each newer basket of its customer. This needs no dates. */
 const TREND_DECAYS = [0.1, 0.6];
 
+const LOG_DECAYS = [...TREND_DECAYS.map(Math.log), ...TREND_HALF_LIVES.map((days) => -Math.LN2 / days)];
+
 /** A trend starts from this many baskets' worth of the long-run share, so that a quiet week makes no trend. */
 const TREND_PRIOR_BASKETS = 50;
 
@@ -30,88 +32,87 @@ export interface ItemFacts {
   daysSinceSale: Float32Array;
 }
 
-/** Per-item ratios of two sums. */
-class Rate {
-  private readonly sums: Float32Array;
-  private readonly counts: Float32Array;
-
-  constructor(itemCount: number) {
-    this.sums = new Float32Array(itemCount);
-    this.counts = new Float32Array(itemCount);
-  }
-
-  add(item: number, sum: number, count: number): void {
-    this.sums[item] += sum;
-    this.counts[item] += count;
-  }
-
-  /** As if every item had `strength` more observations at the shop's mean. */
-  smoothed(strength: number): Float32Array {
-    const total = (values: Float32Array): number => values.reduce((a, b) => a + b, 0);
-    const mean = total(this.sums) / Math.max(1, total(this.counts));
-    return this.sums.map((sum, item) => (sum + strength * mean) / (this.counts[item] + strength));
-  }
+/** The sums kept for each item. They lie side by side, since a large catalogue does not fit the processor's cache. */
+const enum Sum {
+  LastBasket,
+  Sales,
+  Buyers,
+  LaterBaskets,
+  NextRepeats,
+  NextBaskets,
+  Presence,
+  LogGaps,
+  Oldest,
+  Newest,
+  Trends,
 }
 
 export function itemFacts(histories: Histories): ItemFacts {
   const { itemCount, customerStart, basketStart, items, days } = histories;
   const ages = days && tradingAges(days);
-  const [sales, buyers] = [new Float32Array(itemCount), new Float32Array(itemCount)];
-  const [repeats, next, presence, gaps] = Array.from({ length: 4 }, () => new Rate(itemCount));
   const weights = new Float64Array(TREND_DECAYS.length + (days ? TREND_HALF_LIVES.length : 0));
   const totals = weights.slice();
-  const recentSales = new Float64Array(itemCount * weights.length);
-  const daysOnSale = new Float32Array(itemCount);
-  const daysSinceSale = new Float32Array(itemCount).fill(Infinity);
-  const lastBasket = new Int32Array(itemCount).fill(-1);
+  const width = Sum.Trends + weights.length;
+  const sums = new Float64Array(itemCount * width);
   let customers = 0;
   for (let customer = 0; customer < customerCount(histories); customer++) {
-    const [first, end] = [customerStart[customer], customerStart[customer + 1]];
+    const first = customerStart[customer];
+    const end = customerStart[customer + 1];
     if (end > first) customers++;
     for (let basket = first; basket < end; basket++) {
       const later = end - 1 - basket;
       const age = ages?.get(days![basket]) ?? 0;
       for (let trend = 0; trend < weights.length; trend++) {
-        const halfLife = TREND_HALF_LIVES[trend - TREND_DECAYS.length];
-        totals[trend] += weights[trend] =
-          trend < TREND_DECAYS.length ? TREND_DECAYS[trend] ** later : 2 ** (-age / halfLife);
+        totals[trend] += weights[trend] = Math.exp(LOG_DECAYS[trend] * (trend < TREND_DECAYS.length ? later : age));
       }
-      const size = basketStart[basket + 1] - basketStart[basket];
+      const presence = 1 / (basketStart[basket + 1] - basketStart[basket]);
       for (let purchase = basketStart[basket]; purchase < basketStart[basket + 1]; purchase++) {
-        const item = items[purchase];
-        const previous = lastBasket[item];
-        const repeat = previous >= first;
-        lastBasket[item] = basket;
-        sales[item]++;
-        if (!repeat) buyers[item]++;
-        repeats.add(item, Number(repeat), repeat ? 0 : later);
-        next.add(item, Number(repeat && previous === basket - 1), Number(later > 0));
-        presence.add(item, 1 / size, 1);
-        if (days && repeat) gaps.add(item, Math.log1p(days[basket] - days[previous]), 1);
-        daysOnSale[item] = Math.max(daysOnSale[item], age);
-        daysSinceSale[item] = Math.min(daysSinceSale[item], age);
-        for (let trend = 0; trend < weights.length; trend++)
-          recentSales[item * weights.length + trend] += weights[trend];
+        const row = items[purchase] * width;
+        const unsold = sums[row + Sum.Sales]++ === 0;
+        const previous = sums[row + Sum.LastBasket];
+        sums[row + Sum.LastBasket] = basket;
+        if (unsold || previous < first) {
+          sums[row + Sum.Buyers]++;
+          sums[row + Sum.LaterBaskets] += later;
+        } else {
+          if (previous === basket - 1) sums[row + Sum.NextRepeats]++;
+          if (days) sums[row + Sum.LogGaps] += Math.log1p(days[basket] - days[previous]);
+        }
+        if (later > 0) sums[row + Sum.NextBaskets]++;
+        sums[row + Sum.Presence] += presence;
+        if (age > sums[row + Sum.Oldest]) sums[row + Sum.Oldest] = age;
+        if (unsold || age < sums[row + Sum.Newest]) sums[row + Sum.Newest] = age;
+        for (let trend = 0; trend < weights.length; trend++) sums[row + Sum.Trends + trend] += weights[trend];
       }
     }
   }
+
+  const all = (sum: number): Float32Array => new Float32Array(itemCount).map((_, item) => sums[item * width + sum]);
+  const [sales, buyers] = [all(Sum.Sales), all(Sum.Buyers)];
+  const repeats = sales.map((count, item) => count - buyers[item]);
   const share = sales.map((count) => (count + 0.5) / (basketCount(histories) + 1));
   return {
     share,
     reach: buyers.map((count) => (count + 0.5) / (customers + 1)),
     trends: Array.from(totals, (total, trend) =>
-      share.map(
-        (usual, item) =>
-          (recentSales[item * totals.length + trend] + TREND_PRIOR_BASKETS * usual) / (total + TREND_PRIOR_BASKETS),
+      all(Sum.Trends + trend).map(
+        (recent, item) => (recent + TREND_PRIOR_BASKETS * share[item]) / (total + TREND_PRIOR_BASKETS),
       ),
     ),
-    repeatRate: repeats.smoothed(20),
-    nextRate: next.smoothed(10),
-    presence: presence.smoothed(5),
-    logGap: gaps.smoothed(3),
-    daysOnSale,
-    daysSinceSale: daysSinceSale.map((age) => (age === Infinity ? 0 : age)),
+    repeatRate: smoothed(repeats, all(Sum.LaterBaskets), 20),
+    nextRate: smoothed(all(Sum.NextRepeats), all(Sum.NextBaskets), 10),
+    presence: smoothed(all(Sum.Presence), sales, 5),
+    logGap: smoothed(all(Sum.LogGaps), repeats, 3),
+    daysOnSale: all(Sum.Oldest),
+    daysSinceSale: all(Sum.Newest),
   };
+}
+
+/** Ratios of sums, as if every item had `strength` more observations at the shop's mean. */
+function smoothed(sums: Float32Array, counts: Float32Array, strength: number): Float32Array {
+  const total = (values: Float32Array): number => values.reduce((a, b) => a + b, 0);
+  const mean = total(sums) / Math.max(1, total(counts));
+  return sums.map((sum, item) => (sum + strength * mean) / (counts[item] + strength));
 }
 
 /**

@@ -17,26 +17,7 @@ import type { FitContext, Weights } from "../model.js";
 import { linear, type Linear } from "../neural/layers.js";
 import { constant, Parameters } from "../neural/parameters.js";
 import { Trainer } from "../neural/training.js";
-import { BLOCK, Rows } from "./rows.js";
-
-/** Rows of features, each with whether it came true, a log-odds to start from, and its weight in the loss. */
-export class Examples {
-  readonly features: Rows;
-  readonly outcomes = new Rows(3);
-  private readonly outcome = new Float32Array(3);
-
-  constructor(width: number) {
-    this.features = new Rows(width);
-  }
-
-  add(features: Float32Array, happened: boolean, start: number, weight = 1): void {
-    this.features.push(features);
-    this.outcome[0] = Number(happened);
-    this.outcome[1] = start;
-    this.outcome[2] = weight;
-    this.outcomes.push(this.outcome);
-  }
-}
+import { BLOCK, type Examples, type Rows } from "./rows.js";
 
 export interface NetworkTraining {
   name: string;
@@ -64,7 +45,7 @@ export class CorrectionNetwork {
 
   constructor(
     source: { seed: number } | { weights: Weights },
-    private readonly width: number,
+    readonly width: number,
     dim: number,
   ) {
     const parameters = (this.parameters = new Parameters(source));

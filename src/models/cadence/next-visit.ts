@@ -3,7 +3,8 @@ import { chunks, median, range } from "../../runtime/arrays.js";
 import { Random } from "../../runtime/random.js";
 import type { Task } from "../../runtime/task.js";
 import { sigmoid } from "./calibration.js";
-import { CorrectionNetwork, Examples } from "./network.js";
+import { CorrectionNetwork } from "./network.js";
+import { Examples } from "./rows.js";
 
 /** The days `known + from … known + to`, seen from `known`, the last day whose orders are in the data. */
 export interface Window {

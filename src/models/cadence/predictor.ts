@@ -3,7 +3,6 @@ import type { Scores, SharedScores } from "../../ranking/scores.js";
 import type { Explanation } from "../explanation.js";
 import type { Predictor, Query } from "../model.js";
 import { calibrated, type Calibration } from "./calibration.js";
-import { WIDTH } from "./layout.js";
 import type { CorrectionNetwork } from "./network.js";
 import { explainItem, TELLING_LIFT, type Evidence } from "./reasons.js";
 import type { Snapshot } from "./snapshot.js";
@@ -62,7 +61,7 @@ export class CadencePredictor implements Predictor {
       candidates?.filter(onSale) ??
       new Int32Array(visit.shortlist(k, (item) => onSale(item) && (!allows || allows(item))));
     const corrections = network?.predict(items.length, (rows) =>
-      items.forEach((item, row) => visit.describe(item, rows, row * WIDTH)),
+      items.forEach((item, row) => visit.describe(item, rows, row * network.width)),
     );
     const values = new Float64Array(items.length);
     const fromSimilar: number[] = [];

@@ -32,7 +32,7 @@ export class Snapshot {
     const [short, long] = histories.days ? facts.trends.slice(-2) : facts.trends;
     this.sellingNow = short.subarray(0, itemCount).map((share, item) => (share + long[item]) / 2);
     this.bestSellers = ranker.share(this.sellingNow).order;
-    this.similar = new SimilarCustomers(histories, facts.reach.subarray(0, itemCount));
+    this.similar = new SimilarCustomers(shop, facts.reach.subarray(0, itemCount));
     const recent = recentBaskets(histories, sales);
     this.together = new Companions(histories, recent, facts.share, 0, 0);
     this.following = new Companions(histories, recent, facts.share, 1, 2);

@@ -13,14 +13,39 @@ export class Tally {
     this.touched = new Int32Array(size + 1);
   }
 
-  /** Adds `factor` × `amounts[e]` (or `factor` alone) to index `indices[e]`, for each entry e from `start` to `end`. */
+  /** Adds `factor` × `amounts[e]` (or `factor` alone) to `indices[e]`, for the distinct entries from `start` to `end`. */
   add(indices: Int32Array, amounts: Float32Array | undefined, start: number, end: number, factor: number): void {
     const { values, touched } = this;
     let { count } = this;
-    for (let entry = start; entry < end; entry++) {
+    let entry = start;
+    // Four at a time, all read before any is written, so that no load waits for a store. Whether an index is new is
+    // unpredictable, so that takes no branch.
+    for (; entry + 3 < end; entry += 4) {
+      const a = indices[entry];
+      const b = indices[entry + 1];
+      const c = indices[entry + 2];
+      const d = indices[entry + 3];
+      const ofA = values[a];
+      const ofB = values[b];
+      const ofC = values[c];
+      const ofD = values[d];
+      const toA = amounts ? factor * amounts[entry] : factor;
+      const toB = amounts ? factor * amounts[entry + 1] : factor;
+      const toC = amounts ? factor * amounts[entry + 2] : factor;
+      const toD = amounts ? factor * amounts[entry + 3] : factor;
+      values[a] = ofA + toA + SMALLEST;
+      values[b] = ofB + toB + SMALLEST;
+      values[c] = ofC + toC + SMALLEST;
+      values[d] = ofD + toD + SMALLEST;
+      touched[count] = a;
+      touched[(count += +(ofA === 0))] = b;
+      touched[(count += +(ofB === 0))] = c;
+      touched[(count += +(ofC === 0))] = d;
+      count += +(ofD === 0);
+    }
+    for (; entry < end; entry++) {
       const index = indices[entry];
       const before = values[index];
-      // Whether an index is new is unpredictable, so this avoids a branch.
       touched[count] = index;
       count += +(before === 0);
       values[index] = before + (amounts ? factor * amounts[entry] : factor) + SMALLEST;

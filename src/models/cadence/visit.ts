@@ -1,9 +1,12 @@
 import type { History } from "../../data/histories.js";
 import { DAY_HALF_LIVES, Habits, type Habit } from "./habits.js";
-import { ITEM_WIDTH, LOG_GAP, START, WIDTH } from "./layout.js";
+import { ITEM_WIDTH, LOG_GAP, START, widthOf } from "./layout.js";
 import type { Snapshot } from "./snapshot.js";
 
-const { log, log1p } = Math;
+const { log } = Math;
+
+/** Most arguments are 0, for which the library is no quicker than for others. */
+const log1p = (x: number): number => (x === 0 ? 0 : Math.log1p(x));
 
 type Row = Float32Array | Float64Array;
 
@@ -17,7 +20,7 @@ const FROM_CROWD = 12;
  */
 export class Visit {
   readonly habits: Habits;
-  private readonly shared = new Float32Array(WIDTH);
+  private readonly shared: Float32Array;
   private readonly fading: number[];
 
   /** `elapsed` is the number of days since the customer's last order, if the day of the visit is known. */
@@ -31,13 +34,13 @@ export class Visit {
     snapshot.similar.ask(habits.favourites, customer);
     snapshot.together.ask(habits.favourites);
     snapshot.following.ask(habits.favourites);
-    const lastItems = history.at(-1)?.items ?? new Int32Array();
+    this.shared = new Float32Array(widthOf(snapshot.shop.histories));
     this.shared.set(
       [
         log1p(habits.baskets),
         log1p(habits.meanSize),
         log1p(habits.recentSize),
-        log1p(lastItems.length),
+        log1p(history.at(-1)?.items.length ?? 0),
         habits.repeatShare,
         log1p(habits.gapDays),
         log1p(habits.lastGapDays),
@@ -118,7 +121,7 @@ export class Visit {
     const usualQuantity = habit.totalQuantity / count;
     rows[offset + START.quantities] = log(usualQuantity);
     rows[offset + START.quantities + 1] = log(habit.lastQuantity / usualQuantity);
-    if (!habits.dated) return;
+    if (this.snapshot.lastDay === undefined) return;
 
     const daysSince = habits.lastDay - habit.lastDay;
     const gapDays = count > 1 ? (habit.lastDay - habit.firstDay) / (count - 1) : 0;

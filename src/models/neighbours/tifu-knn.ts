@@ -84,10 +84,10 @@ export const tifuKnn = defineModel({
     basketDecay: { min: 0.1, max: 1, step: 0.1 },
     groupDecay: { min: 0.1, max: 1, step: 0.1 },
     groups: { min: 2, max: 23, step: 1 },
-    // These two take the place of `groups` under weighting=days.
     groupDays: { min: 1, max: 365, step: 1 },
     logDays: { values: [false, true] },
   },
+  ignored: ({ weighting }) => (weighting === "days" ? ["groups"] : ["groupDays", "logDays"]),
   load({ histories, ranker }, options) {
     const sum = new SparseSum(histories.itemCount);
     const weightsByLength = new Map<number, number[]>();
