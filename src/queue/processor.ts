@@ -34,6 +34,7 @@ export function processorOf<Shared>(
     if (job.queueName !== queueName()) throw new Error("basketcast was replaced under a running worker. Restart it.");
     const { run, input } = job.data;
     const store = new RunStore(redis, run);
+    if (await store.has(job.id)) return;
     let handler = handlers.get(run);
     const shared = handler ? undefined : await store.get<Shared>(SHARED);
     // The run has ended, or its caller will send the data and the job again.

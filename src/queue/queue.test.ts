@@ -130,6 +130,20 @@ describe("a run", () => {
     await comparison;
   });
 
+  it("does not repeat a job that was finished without its lock", async () => {
+    const redis = await startRedis();
+    const worker = await startWorker(redis.url, { held: true });
+    const caller = start(["evaluate", ORDERS_FILE, "--models", "gp-pop", "--queue", redis.url]);
+    await worker.says("Computing");
+    await redis.client.del(await redis.client.keys("*:lock"));
+    await until(async () => expect(await redis.contents()).toContain('"event","stalled"'));
+    caller.child.kill("SIGSTOP");
+    worker.release();
+    await worker.says(/Finished[^]*Finished/);
+    expect((await redis.contents()).match(/basketcast:run:.*/)[0].match(/fitSeconds/g)).toHaveLength(1);
+    expect((await caller.kill("SIGCONT")).status).toBe(0);
+  });
+
   it("runs no further ahead of a slow reader than a few jobs, and ends when the reader leaves", async () => {
     const redis = await startRedis();
     const worker = await startWorker(redis.url);

@@ -155,7 +155,10 @@ export class Run<Input, Result> {
 
   private async restoreJob(jobId: string): Promise<void> {
     const state = await this.queue.getJobState(jobId);
-    if (state === "unknown") return this.collect(jobId).then(() => this.add(jobId));
+    // A worker that lost the job's lock in an outage stores its outcome all the same, but BullMQ announces nothing.
+    await this.collect(jobId);
+    if (!this.pending.has(jobId)) return void (await this.queue.remove(jobId));
+    if (state === "unknown") return this.add(jobId);
     const failed = state === "failed" && (await this.queue.getJob(jobId));
     if (failed) throw new Error(`the workers could not finish "${failed.name}". ${failed.failedReason}`);
   }

@@ -19,13 +19,14 @@ it("carries a value beyond the server's limit, and never shows half of one or a 
   expect([await store.get(SHARED), await store.has(SHARED)]).toEqual([undefined, false]);
 });
 
-it("does not bring an ended run back", async () => {
-  const { client } = await startRedis();
+it("leaves nothing of an ended run, not by a late write and not in the slow log", async () => {
+  const { client } = await startRedis(["--slowlog-log-slower-than", "0"]);
   const store = new RunStore(client, "one");
-  await store.create("data");
+  await store.create("household");
   await store.destroy();
   await Promise.all([store.set("job", "late"), store.renew()]);
   expect(await client.keys("*")).toEqual([]);
+  expect(JSON.stringify(await client.slowlog("GET", 100))).toMatch(/^(?!.*household).*more bytes/);
 });
 
 it("refuses data that would fill the server before sending any", async () => {

@@ -4,8 +4,11 @@ import { deserialize, serialize } from "node:v8";
 import { fullError, PREFIX } from "./connection.js";
 import { EXPIRY_MS } from "./timing.js";
 
-/** Far below Redis's limit of 512 MB, so that no piece holds up other commands. */
-const PIECE_BYTES = 2 ** 20;
+/** Far below Redis's limit of 512 MB, so that no piece holds up other commands, and just within an allocation of 1 MiB. */
+const PIECE_BYTES = 2 ** 20 - 1024;
+
+/** Redis's slow log keeps this much of an argument long after a run, so each piece begins with as many zeros. */
+const PADDING = Buffer.alloc(128);
 
 const CREATE = `redis.call("UNLINK", KEYS[1]) redis.call("HSET", KEYS[1], "open", "") redis.call("PEXPIRE", KEYS[1], ARGV[1])`;
 
@@ -66,7 +69,7 @@ export class RunStore {
       const piece = await this.redis.hgetBuffer(this.key, field);
       // Redis went back to a snapshot while the value was being written.
       if (!piece) return void (await this.delete(name));
-      pieces.push(piece);
+      pieces.push(piece.subarray(PADDING.length));
     }
     return pieces.length > 0 ? deserialize(Buffer.concat(pieces)) : undefined;
   }
@@ -82,8 +85,9 @@ export class RunStore {
   private async write(name: string, bytes: Buffer): Promise<void> {
     const fields: string[] = [];
     for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-      fields.push(randomUUID());
-      if (!(await this.setField(fields.at(-1)!, bytes.subarray(start, start + PIECE_BYTES)))) return;
+      const field = randomUUID();
+      if (!(await this.setField(field, Buffer.concat([PADDING, bytes.subarray(start, start + PIECE_BYTES)])))) return;
+      fields.push(field);
     }
     await this.setField(name, fields.join());
   }

@@ -39,6 +39,7 @@ export class RunWorker extends Worker<unknown> {
       throw queueError(redis, error as Error);
     }
     log(`Taking jobs from ${nameOf(redis)}: build ${build}, ${arithmetic}, ${counted(threadCount(), "thread")}.`);
+    worker.run().catch((error) => worker.complain(error));
     return worker;
   }
 
@@ -51,6 +52,7 @@ export class RunWorker extends Worker<unknown> {
     super(queueName(), processor, {
       connection: redis,
       prefix: PREFIX,
+      autorun: false,
       lockDuration: SILENCE_MS,
       stalledInterval: 2 * TICK_MS,
       maxStalledCount: MOST_STALLS,
