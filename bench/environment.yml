@@ -6,3 +6,7 @@ dependencies:
   - pytorch-cpu=2.13
   - numpy
   - safetensors
+  - scipy
+  - pandas
+  - lightgbm=4.7
+  - time # GNU time, for peak memory

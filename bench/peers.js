@@ -1,5 +1,5 @@
 // Runs basketcast beside its Python peers, in turns, and prints a Markdown table for each case.
-// It needs `npm run build`, and the programs of environment.yml on the PATH. docs/speed.md has the method.
+// It needs `npm run build`, a C compiler, and the programs of environment.yml on the PATH. docs/speed.md has the method.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -8,13 +8,15 @@ import { fileURLToPath } from "node:url";
 import { Option, program } from "commander";
 import { usableCores } from "../dist/compute/cores.js";
 import { median } from "../dist/runtime/arrays.js";
+import cadence from "./cases/cadence.js";
 import { clea, saferec, saferecPublished } from "./cases/networks.js";
+import tifuKnn from "./cases/tifu-knn.js";
 
 /**
  * A case has a `title`, a `target` ratio and `sides(settings)`. Ratios refer to the first side that is not `ours`. A
  * side's `run(round)` gives `{ seconds, peakMb, recall }`, and may add the `flops` of its dense products.
  */
-const CASES = { saferec, "saferec-published": saferecPublished, clea };
+const CASES = { saferec, "saferec-published": saferecPublished, clea, "tifu-knn": tifuKnn, cadence };
 
 program
   .argument("<orders>", "an order file")
@@ -23,7 +25,6 @@ program
   .option("--rounds <n>", "turns that each side takes", Number, 3)
   .parse();
 const { cases, threads, rounds } = program.opts();
-const python = process.env.PYTHON ?? "python3";
 
 const root = mkdtempSync(join(tmpdir(), "basketcast-bench-"));
 process.on("exit", () => rmSync(root, { recursive: true }));
@@ -56,7 +57,7 @@ for (const name of cases) {
   const { title, target, sides: sidesOf } = CASES[name];
   const folder = join(root, name);
   mkdirSync(folder);
-  const sides = await sidesOf({ orders: program.args[0], folder, threads, python });
+  const sides = await sidesOf({ orders: program.args[0], folder, threads, python: "python3" });
   const [turns, peaks] = [sides.map(() => []), []];
   for (let round = 0; round < rounds; round++) {
     console.error(`${title}: round ${round + 1} of ${rounds}`);
