@@ -59,7 +59,8 @@ async function searchAndTest({ model, options, split, seed, search, probe }: Cel
     const winner = scores.indexOf(best);
     return { ...runs[winner], search: { trials: runs.length, first: scores[0], best, chosen: search.among[winner] } };
   }
-  const { trials, best } = await tune(orders, { ...split, ...search, seed, model, options });
+  // One process runs the trials, so each may as well learn from all before it.
+  const { trials, best } = await tune(orders, { ...split, ...search, seed, model, options, parallel: 1 });
   const summary = { trials: trials.length, first: trials[0].score, best: best.score, chosen: best.values };
   return { ...(await test(best.values)), search: summary };
 }
