@@ -13,8 +13,8 @@ export interface SearchOptions {
   /** How many settings TPE tries (default: 30). The first is the defaults. */
   trials?: number;
   /**
-   * How many of TPE's trials may run at once (default: 4). Each is chosen without the scores of the `parallel − 1` before
-   * it, whether or not there are workers, so the search is the same on any number of them.
+   * How many of TPE's trials may run at once (default: 4). Each is chosen without the scores of the `parallel − 1`
+   * before it, whether or not there are workers, so the search is the same on any number of them.
    */
   parallel?: number;
   /** Replaces the model's space. Every combination is tried, or with `trials` as many as that, chosen by TPE. */
@@ -30,7 +30,7 @@ interface SearchPlan extends Pick<Tuning, "search" | "space"> {
   count: number;
   /** How many proposals may be without a score. */
   parallel: number;
-  /** They depend on the seed and on `trials` alone, which the caller extends, so a resumed search retraces its steps. */
+  /** The caller extends `trials`. Only they and the seed count, so a resumed search retraces its steps. */
   proposals(trials: readonly Observation[]): Iterable<OptionValues>;
 }
 
@@ -64,7 +64,8 @@ export function planSearch(
 
 function ownSpace(model: ModelDefinition, fixed: OptionValues): Record<string, SearchRange> {
   const described = describeOptions(model);
-  const free = Object.entries(model.search).filter(([key]) => !Object.hasOwn(fixed, key));
+  const ignored = model.ignored?.(resolveOptions(model, fixed)) ?? [];
+  const free = Object.entries(model.search).filter(([key]) => !Object.hasOwn(fixed, key) && !ignored.includes(key));
   return Object.fromEntries(
     free.map(([key, range]) => [key, described[key].type === "integer" ? { step: 1, ...range! } : range!]),
   );

@@ -59,6 +59,14 @@ describe("tune", () => {
     expect(best.score).toBeCloseTo(results[0].metrics["ndcg@3"], 12);
   });
 
+  it.each([
+    [{}, ["groups"]],
+    [{ weighting: "days" }, ["groupDays", "logDays"]],
+  ])("searches only the options that have an effect beside %j", async (options, grouping) => {
+    const { space } = await tune(ORDERS, { model: "tifu-knn", trials: 1, options });
+    expect(Object.keys(space)).toEqual(["neighbours", "alpha", "basketDecay", "groupDecay", ...grouping]);
+  });
+
   it("sweeps a whole grid", async () => {
     const { trials } = await tune(ORDERS, {
       model: "gp-pop",
