@@ -1,4 +1,4 @@
-/** The part of a worker that computes. BullMQ runs it in a process of its own, so that no job delays a lock's renewal. */
+/** The part of a worker that computes. BullMQ runs it in a child process, so that no job delays a lock's renewal. */
 import type { SandboxedJob } from "bullmq";
 import { Worker } from "node:worker_threads";
 import { InputError } from "../runtime/errors.js";

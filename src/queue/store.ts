@@ -4,16 +4,22 @@ import { deserialize, serialize } from "node:v8";
 import { fullError, PREFIX } from "./connection.js";
 import { EXPIRY_MS } from "./timing.js";
 
-/** Far below Redis's limit of 512 MB, so that no piece holds up other commands, and just within an allocation of 1 MiB. */
+/** Far below Redis's limit of 512 MB, so that no piece holds up other commands; it just fits a 1 MiB allocation. */
 const PIECE_BYTES = 2 ** 20 - 1024;
 
 /** Redis's slow log keeps this much of an argument long after a run, so each piece begins with as many zeros. */
 const PADDING = Buffer.alloc(128);
 
-const CREATE = `redis.call("UNLINK", KEYS[1]) redis.call("HSET", KEYS[1], "open", "") redis.call("PEXPIRE", KEYS[1], ARGV[1])`;
+const CREATE = `
+  redis.call("UNLINK", KEYS[1])
+  redis.call("HSET", KEYS[1], "open", "")
+  redis.call("PEXPIRE", KEYS[1], ARGV[1])`;
 
 /** A write must not bring back the key of an ended run, which would then never expire. */
-const SET_IF_OPEN = `if redis.call("EXISTS", KEYS[1]) == 0 then return 0 end redis.call("HSET", KEYS[1], ARGV[1], ARGV[2]) return 1`;
+const SET_IF_OPEN = `
+  if redis.call("EXISTS", KEYS[1]) == 0 then return 0 end
+  redis.call("HSET", KEYS[1], ARGV[1], ARGV[2])
+  return 1`;
 
 /** The name of what a run's jobs share. Each outcome is named by its job's id. */
 export const SHARED = "shared";

@@ -106,15 +106,16 @@ export class RunWorker extends Worker<unknown> {
     if (!this.stopping) await signIn(this.redis, this.member);
   }
 
-  /** `cancelJob` only asks, which a process that is computing does not hear. BullMQ starts a new one for the next job. */
+  /** `cancelJob` only asks, which a busy process does not hear. BullMQ starts a new one for the next job. */
   private killProcess(): void {
     const pool: ChildPool = this["childPool"];
     for (const child of [...Object.values(pool.retained), ...pool.getAllFree()]) void pool.kill(child, "SIGKILL");
   }
 
   private complain(error: Error): void {
-    const away = `${nameOf(this.redis)} does not answer. Waiting for it.`;
-    const text = this.redis.status === "ready" ? queueError(this.redis, error).message : away;
+    let text = queueError(this.redis, error).message;
+    if (/\block\b/i.test(error.message)) text = "Lost a job's lock, so another worker may do that job too.";
+    if (this.redis.status !== "ready") text = `${nameOf(this.redis)} does not answer. Waiting for it.`;
     if (text !== this.lastComplaint && !this.stopping) this.log(text);
     this.lastComplaint = text;
   }

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 
 let hash: string | undefined;
 
-/** A hash of the program. It changes with every release, and with every edit in a checkout, which a version does not. */
+/** A hash of the program. Unlike a version number, it also changes with every edit in a checkout. */
 export function buildHash(): string {
   if (hash) return hash;
   const code = createHash("sha256");

@@ -1,5 +1,5 @@
 /**
- * The results of `start` on each input, in the order of the inputs, with at most `width()` started and not yet consumed.
+ * The results of `start` on each input, in the inputs' order, with at most `width()` started and not yet consumed.
  * An input is drawn only when there is room for it, so it may depend on the results consumed by then.
  */
 export async function* inOrder<Input, Result>(

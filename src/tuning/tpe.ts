@@ -19,8 +19,8 @@ const CANDIDATES = 24;
 const MOST_DRAWS = 5000;
 
 /**
- * Up to `count` settings, beginning with `first`. When the nth is drawn, `scored` must hold the first n − parallel, and
- * no later ones are read. Those count as failures meanwhile, which keeps simultaneous trials apart.
+ * Up to `count` settings, beginning with `first`. Setting n reads `scored` up to n − parallel. The settings in between
+ * may still be running, and count as failures meanwhile, which keeps simultaneous trials apart.
  */
 export function* proposals(
   axes: readonly Axis[],

@@ -16,7 +16,7 @@ const SHARDS_PER_THREAD = 16;
 /** Each thread has its own copy of the model, and all copies together hold at most about this many purchases. */
 const MOST_PURCHASES = 200_000_000;
 
-/** Everyone's lists. As text, they are made by a queue's workers or on up to `threads` threads, and are always the same. */
+/** Everyone's lists. As text, they are made by a queue's workers or on up to `threads` threads, alike. */
 export function allListsTable(model: TrainedModel, { queue, ...options }: RecommendAllOptions, threads: number): Table {
   const table = basketTable(model, recommendAll(model, { queue, ...options }), options);
   return {
