@@ -1,3 +1,10 @@
+import { InputError } from "../runtime/errors.js";
+import { counted } from "../runtime/text.js";
+
+/** In one column; a little below what a `Map` holds. */
+export const MOST_DISTINCT = 16_000_000;
+export const FEWER_IDS = "Use only the newer orders, or export dates without times and no order ids.";
+
 /** A column of text without a string per row: row r holds `values[codes[r]]`. A blank cell is "". */
 export interface Column {
   values: readonly string[];
@@ -14,9 +21,13 @@ export class Dictionary {
   private readonly codes = new Map<string, number>();
 
   codeOf(text: string): number {
-    let code = this.codes.get(text);
-    if (code === undefined) this.codes.set(text, (code = this.values.push(text) - 1));
-    return code;
+    const code = this.codes.get(text);
+    if (code !== undefined) return code;
+    if (this.values.length >= MOST_DISTINCT) {
+      throw new InputError(`The orders hold more than ${counted(MOST_DISTINCT, "id")} of one kind. ${FEWER_IDS}`);
+    }
+    this.codes.set(text, this.values.length);
+    return this.values.push(text) - 1;
   }
 }
 

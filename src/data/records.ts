@@ -3,7 +3,8 @@ import { assemble } from "./assemble.js";
 import { Dictionary, gather } from "./column.js";
 import { historyOf } from "./histories.js";
 import { compareIds } from "./ids.js";
-import { formatMoment, type Moment, parseMoment } from "./moment.js";
+import { formatMoment, parseMoment } from "./moment.js";
+import { NumberList } from "./number-list.js";
 import type { Orders } from "./orders.js";
 import { textAt } from "./text-column.js";
 
@@ -29,16 +30,21 @@ export interface OrderRecord {
  */
 export function ordersFrom(records: Iterable<OrderRecord>): Orders {
   const [customers, orders, items, names] = [new Dictionary(), new Dictionary(), new Dictionary(), new Dictionary()];
-  const heads: { customer: number; order: number; position: number; moment?: Moment }[] = [];
-  const [headOfLine, itemCodes, nameCodes, quantities]: number[][] = [[], [], [], []];
-  let hasQuantities = false;
+  const lists = (count: number): NumberList<Int32Array>[] =>
+    Array.from({ length: count }, () => new NumberList(Int32Array));
+  // Per record, and then per line.
+  const [customerCodes, orderCodes, positions, days, seconds] = lists(5);
+  const [recordOfLine, itemCodes, nameCodes] = lists(3);
+  const quantities = new NumberList(Float32Array);
+  let [dated, timed, hasQuantities] = [false, false, false];
   for (const record of records) {
-    const index = heads.length;
+    const index = positions.length;
     const what = `Order record ${index + 1}`;
     const customer = customers.codeOf(checkedId(record?.customer, `${what}: customer`));
     const order = record.order === undefined ? "" : checkedId(record.order, `${what}: order`);
     const moment = record.date === undefined ? undefined : parseMoment(record.date, `${what}: date`);
-    if (index > 0 && !moment !== !heads[0].moment) {
+    if (index === 0) dated = moment !== undefined;
+    if (dated === !moment) {
       throw new InputError(`${what} has ${moment ? "a" : "no"} date, unlike the first. Date every record or none.`);
     }
     if (!Array.isArray(record.items) || record.items.length === 0) {
@@ -46,14 +52,19 @@ export function ordersFrom(records: Iterable<OrderRecord>): Orders {
     }
     const { position = order ? 0 : index - 2 ** 31 } = record;
     if (position !== (position | 0)) throw new InputError(`${what}: position must be a whole number below 2^31.`);
-    heads.push({ customer, order: orders.codeOf(order), position, moment });
+    customerCodes.push(customer);
+    orderCodes.push(orders.codeOf(order));
+    positions.push(position);
+    days.push(moment?.day ?? 0);
+    seconds.push(moment?.seconds ?? 0);
+    timed ||= moment?.seconds !== undefined;
     for (const entry of record.items) {
       const { id, quantity, name = "" } = typeof entry === "object" && entry ? entry : { id: entry };
       if (quantity !== undefined && !(typeof quantity === "number" && isQuantity(quantity))) {
         throw new InputError(`${what}: a quantity must be a number above 0, not ${String(quantity)}.`);
       }
       if (typeof name !== "string") throw new InputError(`${what}: an item's name must be a string.`);
-      headOfLine.push(index);
+      recordOfLine.push(index);
       itemCodes.push(items.codeOf(checkedId(id, `${what}: an item's id`)));
       nameCodes.push(names.codeOf(name));
       quantities.push(quantity ?? 1);
@@ -61,20 +72,17 @@ export function ordersFrom(records: Iterable<OrderRecord>): Orders {
     }
   }
 
-  const lineHeads = Int32Array.from(headOfLine);
-  const perLine = (valueOf: (head: (typeof heads)[number]) => number): Int32Array =>
-    gather(Int32Array.from(heads, valueOf), lineHeads);
-  const dated = heads[0]?.moment !== undefined;
-  const timed = heads.some(({ moment }) => moment?.seconds !== undefined);
+  const perLine = (ofRecords: NumberList<Int32Array>): Int32Array =>
+    gather(ofRecords.toArray(), recordOfLine.toArray());
   return assemble({
-    customer: { values: customers.values, codes: perLine((head) => head.customer) },
-    item: { values: items.values, codes: Int32Array.from(itemCodes) },
-    name: { values: names.values, codes: Int32Array.from(nameCodes) },
-    order: orders.values.some(Boolean) ? { values: orders.values, codes: perLine((head) => head.order) } : undefined,
-    days: dated ? perLine((head) => head.moment!.day) : undefined,
-    seconds: timed ? perLine((head) => head.moment!.seconds ?? 0) : undefined,
-    positions: dated ? undefined : perLine((head) => head.position),
-    quantities: hasQuantities ? Float32Array.from(quantities) : undefined,
+    customer: { values: customers.values, codes: perLine(customerCodes) },
+    item: { values: items.values, codes: itemCodes.toArray() },
+    name: { values: names.values, codes: nameCodes.toArray() },
+    order: orders.values.some(Boolean) ? { values: orders.values, codes: perLine(orderCodes) } : undefined,
+    days: dated ? perLine(days) : undefined,
+    seconds: timed ? perLine(seconds) : undefined,
+    positions: dated ? undefined : perLine(positions),
+    quantities: hasQuantities ? quantities.toArray() : undefined,
   });
 }
 

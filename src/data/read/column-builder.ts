@@ -1,27 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { randomInt } from "node:crypto";
 import { type Column, mapColumn } from "../column.js";
+import { NumberList } from "../number-list.js";
 import { cleanCell, decodeCell } from "./cells.js";
 import { viewOf } from "./formats/sheet.js";
 import { LIMITS } from "./limits.js";
-
-/** A list of integers that grows. */
-export class Int32List {
-  length = 0;
-  private data = new Int32Array(256);
-
-  push(value: number): void {
-    if (this.length === this.data.length) {
-      const full = this.data;
-      (this.data = new Int32Array(4 * full.length)).set(full); // Memory that is never written costs nothing.
-    }
-    this.data[this.length++] = value;
-  }
-
-  toArray(): Int32Array {
-    return this.data.subarray(0, this.length);
-  }
-}
 
 /** An entry is its code and its length, four bytes each, then its text. */
 const LENGTH = 4;
@@ -42,7 +25,7 @@ export class ColumnBuilder {
   private slots = new Int32Array(256);
   /** Random, so that a file cannot be built to collide. The codes do not depend on it. */
   private readonly seed = randomInt(2 ** 30);
-  private readonly codes = new Int32List();
+  private readonly codes = new NumberList(Int32Array);
   /** The cells that wait to be looked up, all in `cells`. */
   private cells = this.view;
   private waiting = 0;

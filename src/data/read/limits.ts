@@ -1,12 +1,12 @@
 import { InputError } from "../../runtime/errors.js";
+import { MOST_DISTINCT } from "../column.js";
 
 /** What one file may hold, unpacked. */
 export const LIMITS = {
   bytes: 2 ** 35,
   rows: 200_000_000,
   columns: 16_384,
-  /** In one column; a little below what a `Map` holds. */
-  distinctValues: 16_000_000,
+  distinctValues: MOST_DISTINCT,
   distinctBytes: 2 ** 30,
   recordBytes: 2 ** 22,
   /** A workbook or a JSON document, which is parsed whole. */

@@ -1,8 +1,9 @@
 import { InputError } from "../../runtime/errors.js";
 import { counted } from "../../runtime/text.js";
-import type { Column } from "../column.js";
+import { type Column, FEWER_IDS } from "../column.js";
+import { NumberList } from "../number-list.js";
 import { ASSUMED_ENCODING, cellsOf, isBlankFrom } from "./cells.js";
-import { ColumnBuilder, Int32List } from "./column-builder.js";
+import { ColumnBuilder } from "./column-builder.js";
 import { sheetsOf } from "./formats/index.js";
 import { type InputOptions, withInput } from "./formats/input.js";
 import type { Sheet } from "./formats/sheet.js";
@@ -123,7 +124,7 @@ async function readBody<P extends Plan>(candidate: Candidate<P>, name: string): 
   const { sheet, plan, headers, titles } = candidate;
   const wanted = [...new Set(plan.wanted)];
   const builders = wanted.map(() => new ColumnBuilder());
-  const lines = new Int32List();
+  const lines = new NumberList(Int32Array);
   const [afterGap, misshapen] = [new Set<number>(), new Set<number>()];
   let { skip } = candidate;
   let lastWidth = 0;
@@ -141,7 +142,8 @@ async function readBody<P extends Plan>(candidate: Candidate<P>, name: string): 
       const cell = wanted[index];
       if (cell < row.width) builders[index].add(row.view, row.starts[cell], row.ends[cell]);
       else builders[index].add(row.view, 0, 0);
-      if (builders[index].overfull) throw overLimit(name, `too many different values in ${quoted(headers[cell])}`);
+      if (builders[index].overfull)
+        throw overLimit(name, `too many different values in ${quoted(headers[cell])}`, FEWER_IDS);
     }
   });
   if (lastWidth < Math.min(widthBefore, headers.length)) misshapen.add(lines.length - 1);
