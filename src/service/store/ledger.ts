@@ -4,6 +4,7 @@ import type { Orders } from "../../data/orders.js";
 import { InputError } from "../../runtime/errors.js";
 import type { Catalogue } from "../../workflows/catalogue.js";
 import type { TrainedModel } from "../../workflows/trained-model.js";
+import { continuation } from "./continuation.js";
 import type { Database, Table } from "./database.js";
 import type { Erasures } from "./erasures.js";
 import { Items } from "./items.js";
@@ -126,9 +127,13 @@ export class Ledger {
           "so they cannot be matched. Train on orders of the same kind, or name a new data folder.",
       );
     }
+    const continues = continuation(this.trained, offered);
+    const changed = new Set(this.changed.keys());
     for (const id of this.customerIds()) {
+      const after = next.findCustomer(id);
+      if (after !== undefined && !changed.has(customerKey(id)) && continues(this.trainedIndex(id)!, after)) continue;
       const known = this.customer(id);
-      const theirs = ordersOf(offered, next.findCustomer(id));
+      const theirs = ordersOf(offered, after);
       const orders = mergeOrders(known.orders, theirs, "add");
       const otherwise = this.changed.get(customerKey(id))?.orders ?? theirs;
       if (!sameOrders(orders, otherwise)) this.write({ id: known.id, orders });
