@@ -30,6 +30,10 @@ export function threadsFlag(): Option {
   return new Option("--threads <n>", "how many threads to use (default: one per core)").argParser(wholeNumber(1, 256));
 }
 
+export function forceFlag(): Option {
+  return new Option("--force", "go ahead with a model that is expected to take days or run out of memory");
+}
+
 export function jsonFlag(): Option {
   return new Option("--json", "print the result as JSON");
 }

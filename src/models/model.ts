@@ -3,6 +3,7 @@ import type { Histories, History } from "../data/histories.js";
 import type { Ranker } from "../ranking/ranker.js";
 import type { Scores } from "../ranking/scores.js";
 import type { Task } from "../runtime/task.js";
+import type { Cost, ShopSize } from "./cost.js";
 import type { Explanation } from "./explanation.js";
 
 /** What a model is asked about one customer. */
@@ -78,6 +79,8 @@ export interface ModelDefinition<Shape extends z.ZodRawShape = z.ZodRawShape, Op
   ignored?(options: Options): (keyof Shape)[];
   /** The values that each choice of the option `preset` stands for. Options given beside it win. */
   presets?: Record<string, OptionValues>;
+  /** Lets a run that would take days, or all memory, be refused at the start. Leave it out if no shop makes one. */
+  cost?(size: ShopSize, options: Options): Cost;
   /** Cheaper options for the extra fit that `train` makes only to measure the gain. */
   rehearsal?(options: Options): Options;
   /** Training runs until `context.validate` stops improving. Such models are too slow to be fitted twice. */

@@ -15,11 +15,11 @@ import { resolveOptions } from "../models/options.js";
 import { DEFAULT_MODEL, findModel } from "../models/registry.js";
 import { InputError } from "../runtime/errors.js";
 import { DEFAULT_SEED } from "../runtime/random.js";
-import type { Task } from "../runtime/task.js";
+import { checkAffordable, type Affording } from "./affordable.js";
 import { measureGain, type Gain } from "./gain.js";
 import { TrainedModel } from "./trained-model.js";
 
-export interface TrainOptions extends Task {
+export interface TrainOptions extends Omit<Affording, "queue"> {
   model?: string;
   options?: OptionValues;
   seed?: number;
@@ -40,13 +40,14 @@ const NEWEST_SHARE = 0.15;
  * const { model } = await train(await readOrders("orders.csv"), { model: "saferec", options: { dim: 128 } });
  */
 export async function train(orders: Orders, settings: TrainOptions = {}): Promise<Training> {
-  const { model: name = DEFAULT_MODEL, options: given, seed = DEFAULT_SEED, ...task } = settings;
+  const { model: name = DEFAULT_MODEL, options: given, seed = DEFAULT_SEED, force, ...task } = settings;
   const definition = findModel(name);
   const options = resolveOptions(definition, given);
   const { histories } = orders;
   if (basketCount(histories) === 0) throw new InputError("There are no orders to train on.");
 
   const holdout = chooseHoldout(definition, histories, seed);
+  checkAffordable(histories, [{ model: name, options, runs: 1, lists: holdout.customers.length }], { ...task, force });
   const trial =
     holdout.customers.length >= FEWEST_HELD_OUT
       ? await tryOut(definition, options, holdout, { ...task, seed })

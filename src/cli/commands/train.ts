@@ -3,7 +3,7 @@ import { backendName } from "../../compute/backend.js";
 import type { OptionValues } from "../../models/model.js";
 import { checkWritable } from "../../runtime/atomic-file.js";
 import { InputError } from "../../runtime/errors.js";
-import { jsonFlag, seedFlag, setFlag, threadsFlag } from "../flags.js";
+import { forceFlag, jsonFlag, seedFlag, setFlag, threadsFlag } from "../flags.js";
 import { addOrdersInput, readOrdersInput, type OrdersFlags } from "../orders-input.js";
 import { formatDuration, notify, print, printJson, terminalTask } from "../terminal.js";
 
@@ -13,6 +13,7 @@ interface Flags extends OrdersFlags {
   set?: OptionValues;
   settings?: string;
   seed?: number;
+  force?: boolean;
   json?: boolean;
 }
 
@@ -26,6 +27,7 @@ export function addTrainCommand(program: Command): void {
     .option("--settings <file>", "a model and its options, as `tune` writes them")
     .addOption(seedFlag())
     .addOption(threadsFlag())
+    .addOption(forceFlag())
     .addOption(jsonFlag());
   addOrdersInput(command).action(run);
 }
@@ -49,7 +51,13 @@ async function run(files: string[], flags: Flags): Promise<void> {
   const task = terminalTask();
   const orders = await readOrdersInput(files, flags, task);
   const started = performance.now();
-  const { model, epochs } = await train(orders, { ...task, model: name, options, seed: flags.seed });
+  const { model, epochs } = await train(orders, {
+    ...task,
+    model: name,
+    options,
+    seed: flags.seed,
+    force: flags.force,
+  });
   const seconds = (performance.now() - started) / 1000;
   await saveModel(model, flags.output);
   notify(`Trained ${name} in ${formatDuration(seconds)} and wrote ${flags.output}.`);

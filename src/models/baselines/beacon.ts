@@ -28,6 +28,7 @@ import type { Histories, History } from "../../data/histories.js";
 import { chunks, range, type Groups } from "../../runtime/arrays.js";
 import { basketMatrix, cooccurrences } from "../neighbours/cooccurrence.js";
 import { matrixOf, type SparseMatrix } from "../neighbours/sparse.js";
+import { networkCost, newestOf } from "../neural/cost.js";
 import { recurrent } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { constant, heUniform, xavierUniform } from "../neural/parameters.js";
@@ -93,6 +94,23 @@ export const beacon = defineBaseline({
     batchSize: option.batchSize.default(32),
   },
   search: { ...SEARCH, alpha: { min: 0.1, max: 0.9, step: 0.1 } },
+  cost(size, options) {
+    const { customers, items } = size;
+    const { baskets } = newestOf(size, options.maxBaskets);
+    const links = Math.min(size.itemPairs / 2, items ** 2);
+    const dense = networkCost(size, options, {
+      examples: customers,
+      positions: baskets,
+      scorings: 2 * baskets + 4 * customers + (customers * links) / items / 8,
+      rows: 2 * items,
+    });
+    const spreadBaskets = (options.batchSize * baskets) / customers;
+    return {
+      ...dense,
+      list: dense.list + ((baskets / customers) * items * 2 + links / 8) * 1e-9,
+      bytes: dense.bytes + 32 * links + 24 * spreadBaskets * items,
+    };
+  },
   network(parameters, histories, { dim, alpha, maxBaskets, dropout: rate }) {
     const { itemCount } = histories;
     const window = newest(maxBaskets);

@@ -3,6 +3,7 @@ import { catalogueScores, gelu, groupsOf, lastOf, sliceRows, type Logits } from 
 import type { History } from "../../data/histories.js";
 import type { Groups } from "../../runtime/arrays.js";
 import type { Random } from "../../runtime/random.js";
+import { networkCost, newestOf } from "../neural/cost.js";
 import { layerNorm, linear } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { sequencesOf, type Sequences } from "../neural/sequences.js";
@@ -70,6 +71,15 @@ export const bert4rec = defineBaseline({
     batchSize: customersPerStep,
   },
   search: SEARCH,
+  cost(size, options) {
+    const { baskets, purchases } = newestOf(size, options.maxBaskets, options.maxItems);
+    return networkCost(size, options, {
+      examples: size.customers,
+      positions: 2 * purchases,
+      scorings: baskets / 2,
+      rows: size.items,
+    });
+  },
   network(parameters, histories, options) {
     const { dim, maxBaskets, maxItems, maskRate } = options;
     const { itemCount } = histories;

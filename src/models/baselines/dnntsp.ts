@@ -25,6 +25,7 @@ import {
 } from "../../compute/index.js";
 import type { History } from "../../data/histories.js";
 import { range, type Groups } from "../../runtime/arrays.js";
+import { networkCost, newestOf } from "../neural/cost.js";
 import { checkHeads, linear } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { constant, normal, uniform, type Parameters } from "../neural/parameters.js";
@@ -119,6 +120,10 @@ export const dnntsp = defineBaseline({
     batchSize: { values: [16, 32, 64, 128] },
     learningRate: { min: 1e-5, max: 1e-1, log: true },
     weightDecay: { min: 1e-6, max: 1e-1, log: true },
+  },
+  cost(size, options) {
+    const positions = 10 * newestOf(size, options.maxBaskets).purchases;
+    return networkCost(size, options, { examples: size.customers, positions, scorings: 0, rows: 2 * size.items });
   },
   network(parameters, histories, { dim, heads, maxBaskets }) {
     checkHeads({ dim, heads });

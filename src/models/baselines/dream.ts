@@ -9,6 +9,7 @@ import {
   pairDots,
   type Tensor,
 } from "../../compute/index.js";
+import { networkCost } from "../neural/cost.js";
 import { recurrent } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { uniform } from "../neural/parameters.js";
@@ -47,6 +48,10 @@ export const dream = defineBaseline({
     layers: { values: [1, 2] },
     cell: { values: ["lstm", "gru"] },
     pooling: { values: ["max", "mean"] },
+  },
+  cost(size, options) {
+    const positions = size.repeatVisits + (size.purchases * options.negatives) / 50;
+    return networkCost(size, options, { examples: size.customers, positions, scorings: 0, rows: size.items });
   },
   network(parameters, histories, { dim, layers, cell, pooling, negatives, dropout: rate }) {
     const items = parameters.create("items", histories.itemCount, dim, uniform(0.1));

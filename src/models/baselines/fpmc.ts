@@ -1,12 +1,21 @@
 import { add, gather, groupsOf, matmul, mean, pairDots, type Tensor } from "../../compute/index.js";
 import { customerCount, type History } from "../../data/histories.js";
 import type { Groups } from "../../runtime/arrays.js";
+import { networkCost } from "../neural/cost.js";
 import { nextBaskets } from "../neural/examples.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { xavierNormal } from "../neural/parameters.js";
 import { defineBaseline, SEARCH } from "./baseline.js";
 import { drawNegatives, rankingLosses } from "./negatives.js";
 import { gatherMean } from "./sequences.js";
+
+/**
+ * Every step updates every customer's taste, so an epoch would cost the square of their number. For each this many rows
+ * of weights, a step therefore takes one batch.
+ */
+const ROWS_PER_BATCH = 2 ** 17;
+const batchesPerStep = (customers: number, items: number): number =>
+  Math.ceil((customers + 3 * items) / ROWS_PER_BATCH);
 
 /**
  * FPMC (Rendle, Freudenthaler and Schmidt-Thieme, WWW 2010): matrix factorisation plus a factorised Markov chain.
@@ -18,7 +27,16 @@ export const fpmc = defineBaseline({
   options: { dim: option.dim.default(64), weightDecay: option.weightDecay.default(0), ...trainingOptions },
   search: { dim: SEARCH.dim, learningRate: SEARCH.learningRate, weightDecay: { values: [0, 1e-5, 1e-4, 1e-3] } },
   perCustomer: ["customers"],
-  network(parameters, histories, { dim }) {
+  cost(size, options) {
+    const { repeatVisits: examples, customers, items } = size;
+    const batchSize = options.batchSize * batchesPerStep(customers, items);
+    return networkCost(
+      size,
+      { ...options, batchSize },
+      { examples, positions: 2 * examples, scorings: 0, rows: customers + 3 * items },
+    );
+  },
+  network(parameters, histories, { dim, batchSize }) {
     const { itemCount } = histories;
     const tastes = parameters.create("customers", customerCount(histories), dim, xavierNormal);
     const [liked, following, preceding] = ["liked", "following", "preceding"].map((name) =>
@@ -37,6 +55,7 @@ export const fpmc = defineBaseline({
         const { taste, last } = contexts(queries);
         return matmul(last, following, { transposeB: true, bias: matmul(taste, liked, { transposeB: true }) });
       },
+      optimizer: { batchSize: batchSize * batchesPerStep(tastes.rows, itemCount) },
       objective() {
         const { count, customer, history, target } = nextBaskets(histories);
         return {

@@ -1,4 +1,5 @@
 import { catalogueScores, dropout, gather, lastOf, type Tensor } from "../../compute/index.js";
+import { networkCost, newestOf } from "../neural/cost.js";
 import { linear, recurrent } from "../neural/layers.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { xavierNormal, xavierUniform } from "../neural/parameters.js";
@@ -24,6 +25,15 @@ export const gru4rec = defineBaseline({
     learningRate: option.learningRate.default(0.01),
   },
   search: SEARCH,
+  cost(size, options) {
+    const { baskets, purchases } = newestOf(size, Infinity, options.maxItems);
+    return networkCost(size, options, {
+      examples: size.customers,
+      positions: 3 * purchases,
+      scorings: baskets,
+      rows: size.items,
+    });
+  },
   network(parameters, histories, options) {
     const { dim, hidden, dropout: rate } = options;
     const window = newest(Infinity, options.maxItems);

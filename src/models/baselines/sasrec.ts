@@ -1,4 +1,5 @@
 import { catalogueScores, gather, lastOf, type Tensor } from "../../compute/index.js";
+import { networkCost, newestOf } from "../neural/cost.js";
 import { option, trainingOptions } from "../neural/options.js";
 import { sequencesOf, type Sequences } from "../neural/sequences.js";
 import { customersPerStep, defineBaseline, SEARCH } from "./baseline.js";
@@ -19,6 +20,15 @@ export const sasrec = defineBaseline({
     learningRate: option.learningRate.default(3e-3),
   },
   search: SEARCH,
+  cost(size, options) {
+    const { baskets, purchases } = newestOf(size, options.maxBaskets, options.maxItems);
+    return networkCost(size, options, {
+      examples: size.customers,
+      positions: 2 * purchases,
+      scorings: baskets,
+      rows: size.items,
+    });
+  },
   network(parameters, histories, options) {
     const window = newest(options.maxBaskets, options.maxItems);
     const items = parameters.create("items", histories.itemCount, options.dim, SMALL_NORMAL.weight);

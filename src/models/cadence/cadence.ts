@@ -41,6 +41,11 @@ export const cadence = defineModel({
     dim: { values: [32, 64, 128] },
     learningRate: { min: 1e-3, max: 2e-2, log: true },
   },
+  cost: ({ customers, purchases, repeatVisits }, { targets, epochs }) => ({
+    fit: 4e-6 * purchases + (2e-4 + 2e-5 * epochs) * Math.min(targets, repeatVisits),
+    list: 1.5e-4 + (2e-6 * purchases) / customers,
+    bytes: 30 * purchases,
+  }),
   rehearsal: (options) => ({ ...options, targets: Math.min(options.targets, 12_000) }),
   openWorld: true,
   probabilities: true,

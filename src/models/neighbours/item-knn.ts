@@ -22,6 +22,11 @@ export const itemKnn = defineModel({
     profile: z.enum(["all", "last"]).default("all").describe("start from all of the customer's baskets, or the last"),
   },
   search: { neighbours: { values: [10, 20, 50, 100, 200] } },
+  cost: ({ customers, purchases, itemPairs }, { unit, neighbours }) => ({
+    fit: 1e-7 * (unit === "basket" ? itemPairs : purchases ** 2 / customers),
+    list: (3e-8 * neighbours * purchases) / customers,
+    bytes: 30 * purchases,
+  }),
   load({ histories, ranker }, { neighbours, unit, profile }) {
     const { itemCount } = histories;
     const sum = new SparseSum(itemCount);

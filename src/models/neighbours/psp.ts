@@ -40,6 +40,11 @@ export const psp = defineModel({
     maxPrefixes: z.int().min(1).max(100_000).default(1000).describe("how many patterns of each length are continued"),
   },
   search: { minSupport: { values: [0.01, 0.05, 0.1, 0.2, 0.5] } },
+  cost: ({ customers, purchases, overlap }, { neighbours }) => ({
+    fit: 2e-7 * purchases,
+    list: 1e-9 * (4 * overlap + 5 * customers + (300 * Math.min(neighbours, customers) * purchases) / customers),
+    bytes: 40 * purchases,
+  }),
   load({ histories, ranker }, { maxBaskets, neighbours, ...limits }) {
     const { itemCount, customerStart, basketStart, items } = histories;
     const customers = customerCount(histories);

@@ -88,6 +88,11 @@ export const tifuKnn = defineModel({
     logDays: { values: [false, true] },
   },
   ignored: ({ weighting }) => (weighting === "days" ? ["groups"] : ["groupDays", "logDays"]),
+  cost: ({ customers, items, purchases, overlap }, { neighbours }) => ({
+    fit: 1.5e-7 * purchases,
+    list: 1e-9 * (1.5 * overlap + (customers + items) / 4 + (Math.min(neighbours, customers) * purchases) / customers),
+    bytes: 50 * purchases,
+  }),
   load({ histories, ranker }, options) {
     const sum = new SparseSum(histories.itemCount);
     const weightsByLength = new Map<number, number[]>();

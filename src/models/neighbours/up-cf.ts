@@ -33,6 +33,13 @@ export const upCf = defineModel({
     neighbours: { values: [0, 10, 100, 300, 600, 900] },
     popularity: { values: ["share", "binary"] },
   },
+  cost: ({ customers, purchases, overlap }, { neighbours }) => ({
+    fit: 1.5e-7 * purchases,
+    list:
+      1e-9 *
+      (1.5 * overlap + customers / 4 + (15 * Math.min(neighbours || Infinity, customers) * purchases) / customers),
+    bytes: 50 * purchases,
+  }),
   load({ histories, ranker }, { maxBaskets, asymmetry, locality, neighbours, popularity, similarityWindow }) {
     const sum = new SparseSum(histories.itemCount);
     const popularityOf = (history: History): SparseVector => {

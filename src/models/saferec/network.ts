@@ -9,6 +9,7 @@ import {
 import type { Histories, History } from "../../data/histories.js";
 import { range } from "../../runtime/arrays.js";
 import type { ModelDefinition, Predictor } from "../model.js";
+import { networkCost, windowOf } from "../neural/cost.js";
 import { nextBaskets } from "../neural/examples.js";
 import type { TrainingOptions } from "../neural/options.js";
 import { Parameters } from "../neural/parameters.js";
@@ -23,6 +24,7 @@ import { windowsOf, type Windows } from "./windows.js";
 export type Scorer = () => (windows: Windows) => Logits;
 
 interface Options extends TrainingOptions {
+  dim: number;
   maxBaskets: number;
   targets: "all" | "sampled";
   averaged: boolean;
@@ -61,10 +63,15 @@ function predictorOf(scorer: Scorer, { maxBaskets }: Options): Predictor {
 export function fitAndLoad<Own extends Options>(
   name: string,
   build: (parameters: Parameters, itemCount: number, options: Own) => Scorer,
-): Pick<ModelDefinition<never, Own>, "name" | "stopsEarly" | "fit" | "load"> {
+): Pick<ModelDefinition<never, Own>, "name" | "stopsEarly" | "cost" | "fit" | "load"> {
   return {
     name,
     stopsEarly: true,
+    cost(size, options) {
+      const examples = options.targets === "all" ? size.repeatVisits : size.customers;
+      const positions = 2 * examples * windowOf(size, options.maxBaskets);
+      return networkCost(size, options, { examples, positions, scorings: examples, rows: 5 * size.items });
+    },
     fit({ histories }, options, context) {
       const parameters = new Parameters(context);
       const scorer = build(parameters, histories.itemCount, options);

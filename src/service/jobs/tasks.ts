@@ -20,7 +20,7 @@ export const tasks = {
     const served = await loadModel(folder.model);
     const orders = storedOrders(new Ledger(database, new Erasures(database), served));
     const { name, options, seed } = served.contents;
-    return (await train(orders, { model: name, options, seed })).model.contents;
+    return (await train(orders, { model: name, options, seed, force: true })).model.contents;
   },
 };
 

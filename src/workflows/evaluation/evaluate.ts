@@ -16,6 +16,7 @@ import { DEFAULT_MODEL, findModel, YARDSTICK } from "../../models/registry.js";
 import { InputError } from "../../runtime/errors.js";
 import { inOrder } from "../../runtime/in-order.js";
 import { DEFAULT_SEED } from "../../runtime/random.js";
+import { checkAffordable } from "../affordable.js";
 import { optionValuesSchema } from "../settings-file.js";
 import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
 import { indexLists, splitIds, type OutsideLists } from "./outside-lists.js";
@@ -73,6 +74,13 @@ export async function evaluate(orders: Orders, options: EvaluateOptions = {}): P
   const cutoffs = [...new Set([...asked, metric.k])];
   const k = Math.max(...cutoffs);
   const seeds = Array.from({ length: options.seeds ?? 1 }, (_, later) => (options.seed ?? DEFAULT_SEED) + later);
+  const runsOf = (model: string): number => (findModel(model).fit ? seeds.length : 1);
+  const plans = choices.map((choice) => ({
+    ...choice,
+    runs: runsOf(choice.model),
+    lists: split.test.customers.length,
+  }));
+  checkAffordable(split.training, plans, options);
 
   const measured: Measured[] = [];
   const firstLists: Lists[] = [];

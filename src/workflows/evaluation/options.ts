@@ -6,8 +6,9 @@ import type { RunnerOptions } from "../../evaluation/runner.js";
 import type { SplitOptions } from "../../evaluation/split.js";
 import type { Targets } from "../../evaluation/targets.js";
 import { InputError } from "../../runtime/errors.js";
+import type { Affording } from "../affordable.js";
 
-export interface RunOptions extends SplitOptions, RunnerOptions {
+export interface RunOptions extends SplitOptions, RunnerOptions, Affording {
   /** The seed of training. The split never depends on it. */
   seed?: number;
   /** The metric that decides, such as "ndcg@10". The default is the protocol's. */
@@ -32,6 +33,7 @@ export const runShape = {
   seed: z.int().min(0),
   metric: z.string(),
   queue: z.string(),
+  force: z.boolean(),
   resumeFolder: z.string(),
   signal: z.instanceof(AbortSignal),
   onProgress: z.function(),

@@ -15,6 +15,7 @@ import { DEFAULT_SEED } from "../../runtime/random.js";
 import { counted } from "../../runtime/text.js";
 import { MOST_TRIALS, planSearch, type SearchOptions } from "../../tuning/search.js";
 import { valuesText, type Trial, type Tuning } from "../../tuning/tuning.js";
+import { checkAffordable } from "../affordable.js";
 import { optionValuesSchema } from "../settings-file.js";
 import { checkApplies, checkOptions, decidingMetric, positive, runShape, type RunOptions } from "./options.js";
 
@@ -47,6 +48,9 @@ export async function tune(orders: Orders, options: TuneOptions): Promise<Tuning
   const metric = decidingMetric(options.metric, protocol);
   checkApplies(split.test, metric.name);
   const optionsWith = (values: OptionValues): OptionValues => resolveOptions(model, { ...options.options, ...values });
+  const firstOfGrid = Object.fromEntries(Object.entries(options.grid ?? {}).map(([key, [value]]) => [key, value]));
+  const work = { model: model.name, options: optionsWith(firstOfGrid), runs: plan.count, lists: customers };
+  checkAffordable(split.training, [work], options);
 
   const trials: Trial[] = [];
   const failures = new Map<OptionValues, unknown>();

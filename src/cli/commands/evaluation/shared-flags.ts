@@ -7,7 +7,7 @@ import type { OptionValues } from "../../../models/model.js";
 import { checkWritable } from "../../../runtime/atomic-file.js";
 import { InputError } from "../../../runtime/errors.js";
 import type { RunOptions } from "../../../workflows/evaluation/options.js";
-import { jsonFlag, seedFlag, threadsFlag, wholeNumber } from "../../flags.js";
+import { forceFlag, jsonFlag, seedFlag, threadsFlag, wholeNumber } from "../../flags.js";
 import { addOrdersInput, type OrdersFlags } from "../../orders-input.js";
 import { queueFlag } from "../worker.js";
 
@@ -50,6 +50,7 @@ export interface RunFlags extends SplitFlags {
   metric?: string;
   seed?: number;
   queue?: string;
+  force?: boolean;
   report?: string;
   json?: boolean;
 }
@@ -60,6 +61,7 @@ export function addRunFlags(command: Command): Command {
     .addOption(Object.assign(seedFlag(), { description: "the seed of training, never of the split (default: 1)" }))
     .addOption(threadsFlag())
     .addOption(queueFlag())
+    .addOption(forceFlag())
     .option("--report <file>", "write a report with plots, as one HTML file")
     .addOption(jsonFlag());
   return addSplitInput(command);
@@ -68,7 +70,8 @@ export function addRunFlags(command: Command): Command {
 /** Finished work waits in the user's cache folder, by the XDG convention. */
 export function runOptions(flags: RunFlags): RunOptions {
   const resumeFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "basketcast");
-  return { ...splitOptions(flags), metric: flags.metric, seed: flags.seed, queue: flags.queue, resumeFolder };
+  const { metric, seed, queue, force } = flags;
+  return { ...splitOptions(flags), metric, seed, queue, force, resumeFolder };
 }
 
 /** Refuses, before any long work, an output that cannot be written or would replace an input or another output. */
