@@ -53,7 +53,7 @@ function denseScores(values, histories, training) {
   return nodes.map((own, u) =>
     Array.from(values("gates"), (gate, i) => {
       const e = own.includes(i) ? blend([1 - gate, gate], [embedding(i), updated(x[u][own.indexOf(i)])]) : embedding(i);
-      return dot(e, values("output.weight")) + values("biases")[i];
+      return dot(e, values("output.weight")) + (own.includes(i) ? 1 - gate : 1) * values("biases")[i];
     }),
   );
 }

@@ -100,8 +100,8 @@ export function slowDownOnPlateau(): TrainingSettings["afterEpoch"] {
 
 /**
  * DNNTSP (Yu, Sun, Du, Liu, Xiong and Lv, KDD 2020). Graph convolutions within each basket and attention over the steps
- * turn each item that a customer bought into zᵢ = Σₜ (a·Zᵢₜ)·Zᵢₜ. Its score is w·((1 − γᵢ)·Eᵢ + γᵢ·zᵢ) + bᵢ, and any
- * other item's is w·Eᵢ + bᵢ, the same for everyone.
+ * turn each item that a customer bought into zᵢ = Σₜ (a·Zᵢₜ)·Zᵢₜ. Its score is (1 − γᵢ)·sᵢ + γᵢ·w·zᵢ, and any other
+ * item's is sᵢ = w·Eᵢ + bᵢ, the same for everyone.
  */
 export const dnntsp = defineBaseline({
   name: "dnntsp",
@@ -113,6 +113,7 @@ export const dnntsp = defineBaseline({
     weightDecay: option.weightDecay.default(0),
     ...trainingOptions,
     batchSize: option.batchSize.default(64),
+    learningRate: option.learningRate.default(0.01),
   },
   search: {
     dim: { values: [16, 32, 64, 128] },
@@ -136,13 +137,13 @@ export const dnntsp = defineBaseline({
     }));
     const attend = stepAttention(parameters, dim, heads);
     const stepWeight = parameters.create("stepWeight", 1, dim, uniform(dim ** -0.5));
-    const gates = parameters.create("gates", histories.itemCount, 1, uniform(0, 1));
+    const gates = parameters.create("gates", histories.itemCount, 1, constant(0.5));
     const output = linear(parameters, "output", dim, 1, { bias: null });
     const biases = parameters.create("biases", histories.itemCount, 1, logShares(histories));
     const sharedScores = (): Tensor => add(output(items), biases);
 
-    /** What a history adds to the shared score of each of its items: γᵢ·w·(zᵢ − Eᵢ). */
-    function personal(windows: History[]): { cells: Groups; values: Tensor } {
+    /** What a history adds to the shared score of each of its items: γᵢ·(w·zᵢ − sᵢ). */
+    function personal(windows: History[], shared: Tensor): { cells: Groups; values: Tensor } {
       const graphs = itemGraphs(windows);
       const { nodes, rows, edges, stepStart } = graphs;
       const edgeWeights = column(edges.weights);
@@ -151,14 +152,14 @@ export const dnntsp = defineBaseline({
         x = relu(norm(project(gather(x, edges, edgeWeights)), rows.weights));
       const along = attend(x, graphs);
       const updated = segmentSums(multiply(along(stepWeight), along(transpose(output.weight))), stepStart);
-      const change = subtract(updated, output(gather(items, nodes.members)));
+      const change = subtract(updated, gather(shared, nodes.members));
       return { cells: nodes, values: multiply(gather(gates, nodes.members), change) };
     }
 
     /** The mean of softplus(s) − y·s over all items, as that of the shared scores plus what each history changes. */
     function crossEntropy(windows: History[], targets: Groups): Tensor {
       const shared = sharedScores();
-      const { cells, values } = personal(windows);
+      const { cells, values } = personal(windows, shared);
       const before = gather(shared, cells.members);
       const wanted = windows.map((_, n) => new Set(targets.members.subarray(targets.start[n], targets.start[n + 1])));
       const labels = column(ownersOf(cells.start).map((n, node) => Number(wanted[n].has(cells.members[node]))));
@@ -168,12 +169,14 @@ export const dnntsp = defineBaseline({
     }
 
     return {
-      scores: (queries) =>
-        catalogueScores({
-          states: filled(queries.length, 1, 1),
-          items: sharedScores(),
-          extra: personal(queries.map(({ history }) => window(history))),
-        }),
+      scores(queries) {
+        const [windows, shared] = [queries.map(({ history }) => window(history)), sharedScores()];
+        return catalogueScores({
+          states: filled(windows.length, 1, 1),
+          items: shared,
+          extra: personal(windows, shared),
+        });
+      },
       objective: () => customerObjective(histories, window, "last", crossEntropy),
       optimizer: { afterEpoch: slowDownOnPlateau() },
     };
