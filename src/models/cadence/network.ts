@@ -42,6 +42,7 @@ export class CorrectionNetwork {
   private readonly lowest: Tensor;
   private readonly highest: Tensor;
   private readonly layers: Linear[];
+  private largest?: Tensor;
 
   constructor(
     source: { seed: number } | { weights: Weights },
@@ -60,14 +61,19 @@ export class CorrectionNetwork {
     ];
   }
 
-  /** The corrections for `count` rows, which `fill` writes. Features are held within the range seen in training. */
+  /**
+   * The corrections for `count` rows, which `fill` writes; the next call overwrites them. Features are held within the
+   * range seen in training.
+   */
   predict(count: number, fill: (features: Float32Array | Float64Array) => void): Float32Array | Float64Array {
-    return infer(() => {
+    const corrections = infer(() => {
       const features = empty(count, this.width);
       fill(features.data);
       const raised = add(relu(subtract(features, this.lowest)), this.lowest);
       return this.forward(subtract(raised, relu(subtract(raised, this.highest))));
-    }).data;
+    }, this.largest);
+    if (count > (this.largest?.rows ?? 0)) this.largest = corrections;
+    return corrections.data;
   }
 
   /** Binary cross-entropy, with a learning rate that rises briefly and then falls to zero. */

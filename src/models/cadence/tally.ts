@@ -1,16 +1,23 @@
 /** Keeps a touched index from looking untouched when its amounts underflow. */
 const SMALLEST = 1e-20;
 
+/** Positive floats sort as their bits do. This leaves eight bins for each power of two. */
+const BIN_SHIFT = 20;
+const heads = new Int32Array(2 ** (31 - BIN_SHIFT));
+
 /** Sums positive amounts over a few of many indices. Clearing costs only what was touched. */
 export class Tally {
   readonly values: Float32Array;
   private readonly touched: Int32Array;
   private count = 0;
-  private heapSums = new Float32Array();
+  private readonly bits: Int32Array;
+  private readonly next: Int32Array;
 
   constructor(size: number) {
     this.values = new Float32Array(size);
+    this.bits = new Int32Array(this.values.buffer);
     this.touched = new Int32Array(size + 1);
+    this.next = new Int32Array(size);
   }
 
   /** Adds `factor` × `amounts[e]` (or `factor` alone) to `indices[e]`, for the distinct entries from `start` to `end`. */
@@ -60,28 +67,29 @@ export class Tally {
     }
   }
 
-  /** The indices with the `limit` largest sums among those that `accepts`, in no particular order. */
+  /**
+   * The indices with the `limit` largest sums among those that `accepts`, in no particular order. One pass chains them
+   * into bins by the leading bits of their sums, and only the last bin that is needed gets sorted.
+   */
   leaders(limit: number, accepts: (index: number) => boolean): number[] {
-    const { values, touched, count } = this;
-    // A heap with the smallest sum on top, which starts full of zeros.
-    const heap = new Array<number>(limit).fill(-1);
-    const sums = (this.heapSums = this.heapSums.length > limit ? this.heapSums : new Float32Array(limit + 1));
-    sums.fill(0)[limit] = Infinity;
+    const { values, bits, touched, next, count } = this;
+    heads.fill(-1);
+    let top = 0;
     for (let position = 0; position < count; position++) {
-      const index = touched[position];
-      const value = values[index];
-      if (value <= sums[0] || !accepts(index)) continue;
-      let slot = 0;
-      for (let child = 1; child < limit; slot = child, child = 2 * child + 1) {
-        child += +(sums[child + 1] < sums[child]);
-        if (sums[child] >= value) break;
-        sums[slot] = sums[child];
-        heap[slot] = heap[child];
-      }
-      sums[slot] = value;
-      heap[slot] = index;
+      const bin = bits[touched[position]] >>> BIN_SHIFT;
+      next[position] = heads[bin];
+      heads[bin] = position;
+      if (bin > top) top = bin;
     }
-    return heap.filter((index) => index >= 0);
+    const chosen: number[] = [];
+    for (let bin = top, left = count; left > 0 && chosen.length < limit; bin--) {
+      const certain = chosen.length;
+      for (let position = heads[bin]; position >= 0; position = next[position], left--) {
+        if (accepts(touched[position])) chosen.push(touched[position]);
+      }
+      if (chosen.length > limit) keepLargest(chosen, certain, limit, values);
+    }
+    return chosen;
   }
 
   clear(): void {
@@ -89,4 +97,18 @@ export class Tally {
     for (let position = 0; position < count; position++) values[touched[position]] = 0;
     this.count = 0;
   }
+}
+
+/** Cuts `indices` to `limit`, keeping the first `certain` and those of the others with the largest values. */
+function keepLargest(indices: number[], certain: number, limit: number, values: Float32Array): void {
+  for (let slot = certain; slot < limit; slot++) {
+    let best = slot;
+    for (let other = slot + 1; other < indices.length; other++) {
+      if (values[indices[other]] > values[indices[best]]) best = other;
+    }
+    const moved = indices[slot];
+    indices[slot] = indices[best];
+    indices[best] = moved;
+  }
+  indices.length = limit;
 }
