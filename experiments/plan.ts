@@ -28,10 +28,8 @@ function cell(study: string, column: Column, row: string, details: Details = {})
 const SAFEREC_ON_TAFENG = { heads: 2, layers: 4, dim: 64, maxBaskets: 256, maxFrequency: 47 };
 
 function saferecDetails(model: string, set: SetName, full: boolean): Details {
-  const search = { trials: 50, ...(!full && { sample: 2000 }) };
-  // These two options act only on dated baskets. Fixed, they take no part in the search.
-  if (model === "tifu-knn") return { search, options: { groupDays: 30, logDays: false } };
-  if (model === "up-cf" || (full && model !== "cadence")) return { search };
+  if (full) return model === "cadence" ? {} : { search: { trials: 50 } };
+  if (model === "tifu-knn" || model === "up-cf") return { search: { trials: 50, sample: 2000 } };
   if (model === "saferec" && set === "taobao") return { search: { trials: 15 } };
   if (model === "saferec" && set === "tafeng") return { search: { among: [{}, SAFEREC_ON_TAFENG] } };
   return {};

@@ -46,21 +46,25 @@ export function groups(results: Results): string {
 }
 
 export function removedItems(results: Results): string {
+  const share = (value: number): string => `${(100 * value).toFixed(0)}%`;
+  const outOf = (removed: number, size: number): string => `${removed.toFixed(2)} of ${size.toFixed(2)}`;
   const rows = CLEA_SETS.map((set) => {
     const gates = results("clea", set).rows.get("clea")?.gates;
     const [removed, size] = REMOVED[set];
-    const theirs = `(${removed.toFixed(2)} of ${size.toFixed(2)})`;
-    if (!gates) return [SET_LABELS[set], `${NOT_RUN} ${theirs}`];
-    const ours = `${gates.removedPerBasket.toFixed(2)} of ${gates.basketSize.toFixed(2)}`;
-    return [SET_LABELS[set], `${ours} ${theirs}`, `${(100 * gates.keptIsCandidate).toFixed(0)}%`];
+    return [
+      SET_LABELS[set],
+      `${gates ? outOf(gates.removedPerBasket, gates.basketSize) : NOT_RUN} (${outOf(removed, size)})`,
+      beside(gates ? share(gates.removedPerBasket / gates.basketSize) : NOT_RUN, removed / size, share),
+      gates ? share(gates.keptIsCandidate) : NOT_RUN,
+    ];
   });
   return blocks(
     "### Items removed",
-    "What the gates drop from each basket of a history, when the candidate is an item of the test basket. The paper " +
-      "does not say which candidates it counts over. The last column is the share of the kept purchases that are " +
-      "earlier purchases of the candidate itself: the nearer to 100%, the more the gate only asks whether the item " +
-      "was bought before.",
-    table(["Set", "Removed per basket", "Kept, and the candidate itself"], rows),
+    "What the gates drop from a basket of the history, averaged over the items of the test baskets as candidates. " +
+      "That weighs customers with large baskets more; the paper does not say what it averages over. The last column " +
+      "is the share of the kept purchases that are the candidate itself: near 100%, the gate only asks whether the " +
+      "item was bought before.",
+    table(["Set", "Removed per basket", "Share removed", "Kept that are the candidate"], rows),
   );
 }
 

@@ -44,7 +44,8 @@ export function dataSection(results: Results): string {
         "hold one item.",
       "The fewer items a set has, the less 1,000 candidates differ from its catalogue. That lowers every figure, " +
         "most of all on Instacart.",
-      "Most of our sets are smaller than the papers', which probably costs the networks more than it costs counting.",
+      "Most of our sets are smaller than the papers', which probably costs the networks more than it costs counting, " +
+        "and most of all `beacon` and `dnntsp`, which learn from one basket per customer.",
     ),
   );
 }
