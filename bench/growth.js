@@ -1,5 +1,5 @@
-// How each model's cost grows with customers, items and history, and how close its own estimate comes. Prints a Markdown
-// table of processor time on one thread, for one epoch of training: node bench/growth.js [MODEL]...
+// How each model's cost grows with customers, items and history, and how close its own estimate comes. Prints a
+// Markdown table of processor time on one thread, for one epoch of training: node bench/growth.js [MODEL]...
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

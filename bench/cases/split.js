@@ -8,7 +8,7 @@ export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.
 
 export const peer = (file) => fileURLToPath(new URL(`../peers/${file}`, import.meta.url));
 
-/** Holds out everyone's last basket. A side reads `training` and writes `lists`, whose Recall@10 `recall` then gives. */
+/** Holds out everyone's last basket. A side reads `training` and writes `lists`; `recall` gives their Recall@10. */
 export async function lastBasketSplit(file, folder) {
   const orders = await readOrders(file);
   const lists = join(folder, "lists.csv");

@@ -14,7 +14,10 @@ export interface ShopSize {
   overlap: number;
 }
 
-/** An estimate, good to a factor of about three. Times are seconds on one core of a current server. */
+/**
+ * An estimate, good to a factor of about three. Times are seconds on one core of a current server; the constants in
+ * the models' formulas are checked by bench/growth.js.
+ */
 export interface Cost {
   fit: number;
   /** Of one customer's list. */

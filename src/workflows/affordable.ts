@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { threadCount } from "../compute/backend.js";
 import type { Histories } from "../data/histories.js";
-import { sizeOf, type Cost } from "../models/cost.js";
+import { sizeOf } from "../models/cost.js";
 import type { OptionValues } from "../models/model.js";
 import { resolveOptions } from "../models/options.js";
 import { DEFAULT_MODEL, findModel, YARDSTICK } from "../models/registry.js";
@@ -10,7 +10,7 @@ import type { Task } from "../runtime/task.js";
 import { counted } from "../runtime/text.js";
 
 /** What a call is about to do with one model. */
-export interface Plan {
+interface Plan {
   model: string;
   /** Resolved. */
   options: OptionValues;
@@ -40,7 +40,7 @@ export function checkAffordable(histories: Histories, plans: readonly Plan[], se
   const size = sizeOf(histories);
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const needs = ({ model, options, runs, lists }: Plan): { seconds: number; bytes: number } => {
-    const { fit, list, bytes }: Cost = findModel(model).cost?.(size, options) ?? { fit: 0, list: 0, bytes: 0 };
+    const { fit, list, bytes } = findModel(model).cost?.(size, options) ?? { fit: 0, list: 0, bytes: 0 };
     // Further cores help less than the first.
     const seconds = (runs * (fit + lists * list)) / threadCount() ** 0.75;
     return { seconds, bytes: bytes && bytes + BYTES_PER_PURCHASE * size.purchases };

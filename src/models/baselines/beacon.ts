@@ -97,6 +97,7 @@ export const beacon = defineBaseline({
   cost(size, options) {
     const { customers, items } = size;
     const { baskets } = newestOf(size, options.maxBaskets);
+    // Every basket is spread over the catalogue, and every output passes through all links between items.
     const links = Math.min(size.itemPairs / 2, items ** 2);
     const dense = networkCost(size, options, {
       examples: customers,

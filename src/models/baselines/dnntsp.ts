@@ -123,6 +123,7 @@ export const dnntsp = defineBaseline({
     weightDecay: { min: 1e-6, max: 1e-1, log: true },
   },
   cost(size, options) {
+    // With its edges and its attention, a purchase costs about as much as ten plain positions.
     const positions = 10 * newestOf(size, options.maxBaskets).purchases;
     return networkCost(size, options, { examples: size.customers, positions, scorings: 0, rows: 2 * size.items });
   },

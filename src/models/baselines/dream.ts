@@ -50,6 +50,7 @@ export const dream = defineBaseline({
     pooling: { values: ["max", "mean"] },
   },
   cost(size, options) {
+    // Fifty negatives cost about as much as one basket through the cell.
     const positions = size.repeatVisits + (size.purchases * options.negatives) / 50;
     return networkCost(size, options, { examples: size.customers, positions, scorings: 0, rows: size.items });
   },

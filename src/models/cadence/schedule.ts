@@ -18,7 +18,7 @@ export interface Replay {
 const MOST_CUTS = 10;
 const MOST_CHECKS = 2000;
 
-/** A cut costs a pass over the whole shop. From this many purchases up, it is made only for that many targets. */
+/** A cut costs a pass over all purchases, so a large shop gets one only for each {@link TARGETS_PER_CUT}. */
 const LARGE_SHOP = 1_000_000;
 const TARGETS_PER_CUT = 4000;
 

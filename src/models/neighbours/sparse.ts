@@ -54,7 +54,7 @@ export function zeroScores(ranker: Ranker, itemCount: number): SharedScores {
 const BLOCK = 2 ** 13;
 
 /** Cuts vectors from shared blocks: making a typed array of one's own costs more than filling a short one. */
-export class VectorSupply {
+class VectorSupply {
   private block = new ArrayBuffer(0);
   private size = 0;
   private used = 0;

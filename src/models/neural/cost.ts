@@ -2,7 +2,7 @@ import type { Cost, ShopSize } from "../cost.js";
 import { QUERY_BATCH } from "../model.js";
 
 /** The work of one epoch. */
-export interface NetworkSize {
+interface NetworkSize {
   examples: number;
   /** How many baskets or purchases the encoder reads. */
   positions: number;
@@ -21,7 +21,7 @@ const COPIES = 7;
 /** Training usually peaks after about this many epochs, and then goes on for `patience` more. */
 const USUAL_EPOCHS = 5;
 
-export interface CostOptions {
+interface CostOptions {
   dim: number;
   layers?: number;
   batchSize: number;
