@@ -31,7 +31,11 @@ export default {
       { name: "LightGBM", ours: false, run: lightgbm(1) },
       { name: "LightGBM, a fifth of the misses", ours: false, run: lightgbm(0.2) },
       { name: "cadence", ours: true, run: cadence([]) },
-      { name: "cadence --set targets=3000", ours: true, run: cadence(["--set", "targets=3000"]) },
+      ...["targets=3000", "targets=1000"].map((setting) => ({
+        name: `cadence --set ${setting}`,
+        ours: true,
+        run: cadence(["--set", setting]),
+      })),
     ];
   },
 };
