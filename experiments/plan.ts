@@ -55,24 +55,30 @@ function cleaColumn(set: SetName, full: boolean): Column {
 /** Without the generator, CLEA's defaults overfit. The ablation is not to lose for that reason. */
 const REGULARISED = { embeddingDeviation: 0.2, weightDecay: 1e-5 };
 
-function cleaDetails(model: string, full: boolean): Details {
+function cleaDetails(model: string, set: SetName, full: boolean): Details {
   const probe = model === "clea" ? "gates" : undefined;
   if (["popular", "gp-pop", "cadence"].includes(model)) return {};
   // The paper's formula counts baskets, and the program that it used counts customers.
   if (model === "item-knn") return { search: { grid: { unit: ["basket", "customer"], profile: ["all", "last"] } } };
-  if (!full) return model === "clea-no-denoise" ? { search: { among: [{}, REGULARISED] } } : { probe };
+  // At their own patience, these stop on Dunnhumby while they still validate level with the best sellers.
+  const patient = set === "dunnhumby" && (model === "dream" || model === "sasrec") ? { patience: 30 } : undefined;
+  if (!full)
+    return model === "clea-no-denoise" ? { search: { among: [{}, REGULARISED] } } : { probe, options: patient };
   if (model === "psp") return { search: { trials: 5 } };
-  const options: OptionValues = model.startsWith("clea") ? { preset: "authors" } : {};
+  const options = model.startsWith("clea") ? { preset: "authors" } : patient;
   return { probe, options, search: { grid: { dim: DIMENSIONS } } };
 }
 
 function cleaCells(full: boolean): Cell[] {
-  const ablated: readonly SetName[] = full ? CLEA_SETS : ["tafeng", "instacart"];
-  return CLEA_SETS.flatMap((set) =>
-    [...CLEA_TABLE, ...(ablated.includes(set) ? ABLATIONS : [])].map((model) =>
-      cell("clea", cleaColumn(set, full), model, cleaDetails(model, full)),
-    ),
-  );
+  return CLEA_SETS.flatMap((set) => {
+    const column = cleaColumn(set, full);
+    const rows = [...CLEA_TABLE, ...ABLATIONS].map((row) => cell("clea", column, row, cleaDetails(row, set, full)));
+    const seeds = [2, 3].map((seed) => ({
+      ...cell("seed", column, `clea ${seed}`, cleaDetails("clea", set, full)),
+      seed,
+    }));
+    return full || set === "tafeng" || set === "instacart" ? [...rows, ...seeds] : rows;
+  });
 }
 
 /** What CLEA's paper varies on Instacart, and the two presets side by side. */
@@ -93,7 +99,6 @@ function cleaAnalyses(full: boolean): Cell[] {
   return [
     ...grid,
     ...DIMENSIONS.map((dim) => variant("dimension", `${dim}`, { dim })),
-    ...[2, 3].map((seed) => ({ ...variant("seed", `${seed}`, {}), seed })),
     ...["quick", "authors"].map((preset) => variant("preset", preset, { preset })),
     cell("catalogue", { set: "tafeng", split: { protocol: "clea", filter: false, candidates: "all" } }, "popular"),
     cell("case", { set: "online-retail", split: { protocol: "clea", sample: 500 } }, "clea", { probe: "case" }),

@@ -55,7 +55,7 @@ describe("a run on a simulated folder", () => {
   it("gives a verdict only where a claim's cells have run", () => {
     expect(told[0]).toBe("There is no taobao.csv or taobao.csv.gz, so its cells are not run.");
     expect(page).toContain("| CLEA beats “most often bought” | **Does not hold** | | | Instacart |");
-    expect(page).toContain("| CLEA leads its baselines | **not run** |");
+    expect(page).toContain("| CLEA leads its baselines, PSP aside | **not run** |");
     expect(page).toContain("| `saferec` | not run (7.07) |");
   });
 

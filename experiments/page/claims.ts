@@ -26,7 +26,7 @@ const saferec = {
 } as const;
 const clea = { paper: "clea", model: "clea", metric: "f1@5", comparisons: CLEA_TABLE.length - 1 } as const;
 const ablation = { ...clea, comparisons: ABLATIONS.length };
-const allButCadence = (rows: string[]): string[] => rows.filter((row) => row !== "cadence");
+const without = (model: string, rows: string[]): string[] => rows.filter((row) => row !== model);
 
 export const PAPERS_CLAIMS: Claim[] = [
   { ...saferec, text: "SAFERec's frequency module helps", rivals: ["sasrec-basket"] },
@@ -37,7 +37,7 @@ export const PAPERS_CLAIMS: Claim[] = [
     rivals: ["gp-pop", "tifu-knn", "up-cf", "dnntsp"],
     metric: "novelty@10",
   },
-  { ...clea, text: "CLEA leads its baselines", rivals: CLEA_BASELINES },
+  { ...clea, text: "CLEA leads its baselines, PSP aside", rivals: without("psp", CLEA_BASELINES) },
   { ...ablation, text: "CLEA's denoising helps", rivals: ["clea-no-denoise"] },
   { ...ablation, text: "Hard gates beat soft ones", rivals: ["clea-soft"] },
   { ...ablation, text: "The anchor helps", rivals: ["clea-no-anchor"] },
@@ -45,9 +45,10 @@ export const PAPERS_CLAIMS: Claim[] = [
 ];
 
 export const FURTHER_CLAIMS: Claim[] = [
+  { ...clea, text: "CLEA beats our reconstruction of PSP", rivals: ["psp"] },
   { ...clea, text: "CLEA beats “most often bought”", rivals: ["gp-pop"] },
-  { ...saferec, text: "`cadence` leads SAFERec's table", model: "cadence", rivals: allButCadence(SAFEREC_TABLE) },
-  { ...clea, text: "`cadence` leads CLEA's table", model: "cadence", rivals: allButCadence(CLEA_TABLE) },
+  { ...saferec, text: "`cadence` leads SAFERec's table", model: "cadence", rivals: without("cadence", SAFEREC_TABLE) },
+  { ...clea, text: "`cadence` leads CLEA's table", model: "cadence", rivals: without("cadence", CLEA_TABLE) },
 ];
 
 export type Standing = "ahead" | "level" | "behind";

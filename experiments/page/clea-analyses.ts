@@ -3,23 +3,31 @@ import { markdownText } from "../../dist/report/text-tables.js";
 import { ABLATIONS, CLEA_SETS, CLEA_TABLE } from "../plan.js";
 import { GROUP_F1, REMOVED } from "../published.js";
 import { beside, blocks, code, listed, NOT_RUN, percent, SET_LABELS, table } from "./markdown.js";
-import { paperTable } from "./paper-table.js";
+import { effortOf, paperFigure } from "./paper-table.js";
 import type { Results } from "./results.js";
 
 export function ablations(results: Results): string {
+  const rows = ["clea", ...ABLATIONS];
   const tables = CLEA_SETS.map((set) => results("clea", set));
-  const run = tables.filter((cells) => ABLATIONS.some((row) => cells.rows.has(row)));
-  const others = tables.filter((cells) => !run.includes(cells)).map(({ set }) => SET_LABELS[set]);
-  const seeds = [results("clea", "instacart").rows.get("clea"), ...results("seed", "instacart").rows.values()].flatMap(
-    (cell) => (cell ? percent(cell.metrics["f1@5"]) : []),
-  );
+  const body = rows.map((row) => [
+    code(row),
+    ...tables.map((cells) => {
+      const effort = cells.rows.has(row) ? `<br>${effortOf(cells.rows.get(row)!)}` : "";
+      return paperFigure("clea", cells, rows, row, "f1@5") + effort;
+    }),
+  ]);
+  const spreads = tables.flatMap(({ set, rows }) => {
+    const runs = [rows.get("clea"), ...results("seed", set).rows.values()];
+    const scores = runs.flatMap((cell) => (cell ? percent(cell.metrics["f1@5"]) : []));
+    return scores.length > 1 ? `${listed(scores)} on ${SET_LABELS[set]}` : [];
+  });
   return blocks(
     "### Ablations",
-    "[What each one changes](models/clea.md#ablations). The paper shows the anchor's effect in curves only." +
-      (others.length > 0 ? ` On ${listed(others)}: ${NOT_RUN}.` : ""),
-    ...run.map((cells) => blocks(`${SET_LABELS[cells.set]}:`, paperTable("clea", cells, ["clea", ...ABLATIONS]))),
-    seeds.length > 1 &&
-      `The seed alone moves a figure too: on Instacart, ${seeds.length} seeds of \`clea\` give an F1@5 of ${listed(seeds)}.`,
+    "F1@5 of [each variant](models/clea.md#ablations). The paper shows the anchor's effect in curves only.",
+    table(["Model", ...tables.map(({ set }) => SET_LABELS[set])], body),
+    spreads.length > 0 &&
+      `**The seed alone moves these figures.** Runs of \`clea\` that differ in nothing else give ${spreads.join("; ")}. ` +
+        "A lead within that spread may be the run's and not the design's, whatever the test says.",
   );
 }
 
@@ -83,8 +91,8 @@ export function caseStudy(results: Results): string {
     "### A case",
     `CLEA's top ${rows.length} over the whole catalogue, for an Online Retail customer with ` +
       `${counted(study.distinctItems, "distinct item")} in ${counted(study.baskets, "basket")}. The customer was ` +
-      "chosen by the size of their history, whatever the outcome. The paper's case is from Instacart, whose terms do " +
-      "not let us print it; these names are from Chen, Sain and Guo's [CC0 data](data-sets.md).",
+      "chosen by the size of their history, whatever the outcome. The paper's case is from Instacart, our copy of " +
+      "which has no licence; these names are from Chen, Sain and Guo's [CC0 data](data-sets.md).",
     table(["Recommended", "Kept as relevant", "Bought before", "Bought next"], rows, Infinity),
   );
 }

@@ -3,7 +3,7 @@ import { METRICS } from "../figures.js";
 import { CLEA_SETS, CLEA_TABLE } from "../plan.js";
 import { published } from "../published.js";
 import { leadTable } from "./claims.js";
-import { blocks, bullets, code, NOT_RUN, percent, SET_LABELS, table } from "./markdown.js";
+import { blocks, bullets, code, listed, NOT_RUN, percent, SET_LABELS, table } from "./markdown.js";
 import { captionOf, effortOf, paperTable } from "./paper-table.js";
 import type { Results } from "./results.js";
 
@@ -17,13 +17,12 @@ export function cleaSection(results: Results): string {
     "## CLEA",
     "Under the [`clea` protocol](evaluation.md#protocols), which ranks 1,000 sampled candidates, so that its figures " +
       "run far above those for a whole catalogue. The paper tuned each model's width; here a model has the trials " +
-      "that its row names, or else its defaults.",
+      "that its row names, or else its defaults, with more patience for `dream` and `sasrec` on Dunnhumby.",
     leadTable("clea", results),
     bullets(
       "`gp-pop` and `cadence` are not in the paper. Its Pop-K is `popular`.",
-      "`psp` is [our reconstruction](models/baselines.md#psp). The paper gives few settings for its baselines and its " +
-        "code holds none of them, so their order here says as much about [our choices](models/baselines.md) as about " +
-        "the methods.",
+      "`psp` is [our reconstruction](models/baselines.md#psp) and not the published method, so it is judged apart.",
+      baselinesNote(results),
       popularityNote(results),
       "The authors' code picks its checkpoint by test scores. We pick by validation scores, which tends to give " +
         "lower figures. Whether the paper's table came from that code, we cannot tell.",
@@ -34,6 +33,25 @@ export function cleaSection(results: Results): string {
       return blocks(`### CLEA on ${SET_LABELS[set]}`, caption, paperTable("clea", cells, CLEA_TABLE));
     }),
     presets(results),
+  );
+}
+
+const LEARNED = ["fpmc", "dream", "gru4rec", "sasrec", "beacon", "bert4rec"];
+
+/** A lead over baselines that failed to learn is worth little, so the page names them. */
+function baselinesNote(results: Results): string {
+  const weak = CLEA_SETS.flatMap((set) => {
+    const cells = results("clea", set);
+    const gain = (row: string): number => cells.value(row, "f1@5")! - cells.value("popular", "f1@5")!;
+    const rows = LEARNED.filter((row) => gain(row) < 0.01);
+    return rows.length > 0 ? `${listed(rows.map(code))} on ${SET_LABELS[set]}` : [];
+  });
+  return (
+    "The paper gives few settings for its baselines and its code holds none of them, so their order here says as " +
+    "much about [our choices](models/baselines.md) as about the methods." +
+    (weak.length > 0
+      ? ` These gain less than a point of F1@5 on \`popular\`, which flatters CLEA: ${weak.join("; ")}.`
+      : "")
   );
 }
 

@@ -42,8 +42,7 @@ export function dataSection(results: Results): string {
       "The two papers and we have three different samples of Dunnhumby.",
       "The SAFERec paper's filter of 10 leaves nothing of our TaoBao, so we filter by 3. Nearly all of its baskets " +
         "hold one item.",
-      "The fewer items a set has, the less 1,000 candidates differ from its catalogue. That lowers every figure, " +
-        "most of all on Instacart.",
+      "Figures fall as the 1,000 candidates come nearer to the whole catalogue, and our Instacart has hardly more items.",
       "Most of our sets are smaller than the papers', which probably costs the networks more than it costs counting, " +
         "and most of all `beacon` and `dnntsp`, which learn from one basket per customer.",
     ),
@@ -92,8 +91,8 @@ export function rerunSection({ machine, cells }: Figures): string {
       "Run it in a clone. The folder holds the [data sets](data-sets.md#files); a missing one's cells say “not run”.",
       `The cells of this page took ${minutes.toFixed(0)} minutes of processor time (${machine}).`,
       "`--full` scores all customers on whole histories, gives SAFERec and its baselines 50 trials each, tunes the " +
-        "width of CLEA and its learned baselines, uses CLEA's `authors` preset, and runs the ablations on every set " +
-        "and the paper's whole temperature grid. Expect days.",
+        "width of CLEA and its learned baselines, uses CLEA's `authors` preset, and runs " +
+        "the paper's whole temperature grid. Expect days.",
       "[`results/cells.jsonl`](results/cells.jsonl) has each cell's settings, figures, p-values, validation curve and " +
         "seconds. The plan is `experiments/plan.ts`, and this page's text is in `experiments/page/`.",
       "Finished cells wait in `.papers/cache` with their values per customer, keyed by the data and the settings. " +

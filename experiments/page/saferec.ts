@@ -1,7 +1,7 @@
 import { SAFEREC_BASELINES, SAFEREC_SETS, SAFEREC_TABLE } from "../plan.js";
 import { published } from "../published.js";
 import { leadTable } from "./claims.js";
-import { blocks, bullets, SET_LABELS } from "./markdown.js";
+import { blocks, bullets, listed, SET_LABELS } from "./markdown.js";
 import { captionOf, paperTable } from "./paper-table.js";
 import type { Results } from "./results.js";
 
@@ -15,10 +15,10 @@ export function saferecSection(results: Results): string {
     leadTable("saferec", results),
     bullets(
       leadCount(results),
+      noveltyNote(results),
       ndcgNote(results),
       "The paper's P-Pop is taken to be `popular`, since nine tenths of its Ta-Feng list are new to the customer, " +
-        "and its UN@k to be `novelty`. Its SASRec\\* is `sasrec-basket`. Both that and `popular` are left out of the " +
-        "claim on new items, as in the paper.",
+        "and its UN@k to be `novelty`. Its SASRec\\* is `sasrec-basket`.",
       "The authors' released code has no frequency module, so `saferec` [follows the text](models/saferec.md#departures).",
     ),
     ...SAFEREC_SETS.map((set) => {
@@ -45,6 +45,18 @@ function leadCount(results: Results): string | false {
     figures.length > 0 &&
     `Of the paper's seven models, SAFERec is highest in ${ours.length} of the ${figures.length} figures of Recall ` +
       `and NDCG (hits) here, and in ${theirs.length} in the paper, whose text concedes TaoBao.`
+  );
+}
+
+function noveltyNote(results: Results): string {
+  const above = SAFEREC_SETS.filter((set) => {
+    const cells = results("saferec", set);
+    return cells.value("saferec", "novelty@10")! > cells.value("gp-pop", "novelty@10")!;
+  });
+  return (
+    "The claim on new items is judged against the most novel personal baseline, as in the paper. How novel a " +
+    "neighbour model is depends on what its search chose. SAFERec's top ten is more novel than that of `gp-pop` on " +
+    `${listed(above.map((set) => SET_LABELS[set])) || "no set"}.`
   );
 }
 
