@@ -21,6 +21,7 @@ program
         const store = new Store(resolve(process.env.INIT_CWD ?? "", folder), cache);
         const plan = planOf(full);
         const chosen = plan.filter(({ id }) => id.includes(only));
+        if (chosen.length === 0) throw new InputError(`No cell's id holds "${only}". Ids look like ${plan[0].id}.`);
         await runCells(chosen, store, console.error);
         await collectFigures(plan, store, docs);
       }

@@ -60,10 +60,10 @@ function cleaDetails(model: string, set: SetName, full: boolean): Details {
   if (["popular", "gp-pop", "cadence"].includes(model)) return {};
   // The paper's formula counts baskets, and the program that it used counts customers.
   if (model === "item-knn") return { search: { grid: { unit: ["basket", "customer"], profile: ["all", "last"] } } };
-  // At their own patience, these stop on Dunnhumby while they still validate level with the best sellers.
+  // At their own patience, these stop on Dunnhumby while they are still level with the best sellers.
   const patient = set === "dunnhumby" && (model === "dream" || model === "sasrec") ? { patience: 30 } : undefined;
-  if (!full)
-    return model === "clea-no-denoise" ? { search: { among: [{}, REGULARISED] } } : { probe, options: patient };
+  if (!full && model === "clea-no-denoise") return { search: { among: [{}, REGULARISED] } };
+  if (!full) return { probe, options: patient };
   if (model === "psp") return { search: { trials: 5 } };
   const options = model.startsWith("clea") ? { preset: "authors" } : patient;
   return { probe, options, search: { grid: { dim: DIMENSIONS } } };
@@ -89,8 +89,7 @@ function cleaAnalyses(full: boolean): Cell[] {
       probe: "gates",
       options: { ...(full && { preset: "authors" }), ...options },
     });
-  const temperatures = full ? [1, 5, 10, 100, 500, 1000] : [1, 10, 100];
-  const grid = temperatures.flatMap((temperature) =>
+  const grid = [1, 5, 10, 100, 500, 1000].flatMap((temperature) =>
     [1e-5, 1e-4, 1e-3, 1e-2].map((annealRate) =>
       // An epoch of this set is over before the paper's first step of cooling, at batch 500.
       variant("temperature", `${temperature} ${annealRate}`, { temperature, annealRate, annealEvery: 10 }),

@@ -1,7 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
 import { evaluate, simulateShop } from "../dist/index.js";
+import { findModel } from "../dist/models/registry.js";
+import { planSearch } from "../dist/tuning/search.js";
 import { scratchFolder } from "../src/testing/command.js";
+import { departures } from "./cell.js";
 import { readFigures } from "./figures.js";
 import { verdictOf } from "./page/claims.js";
 import { planOf } from "./plan.js";
@@ -84,6 +87,16 @@ describe("a run on a simulated folder", () => {
     expect(again.filter((text) => text.startsWith("Not run: The time protocol needs dates"))).toHaveLength(2);
     await expect(collectFigures(shop, store, path("docs"))).rejects.toThrow("left as they are");
   });
+});
+
+it("has a full plan with every cell of the default one, and settings that the models accept", () => {
+  const full = planOf(true);
+  expect(full.map(({ id }) => id)).toEqual(expect.arrayContaining(planOf(false).map(({ id }) => id)));
+  const tabled = full.filter(({ id }) => id.startsWith("clea/tafeng/clea"));
+  expect(tabled.map(({ model, options }) => departures(model, options).head)).toEqual(Array(5).fill("mlp"));
+  for (const { model, options, search } of full.filter(({ search }) => search)) {
+    expect(planSearch(findModel(model), { options, ...search }).count).toBeGreaterThan(1);
+  }
 });
 
 it("words a verdict by where a claim stands", () => {

@@ -30,7 +30,7 @@ const without = (model: string, rows: string[]): string[] => rows.filter((row) =
 
 export const PAPERS_CLAIMS: Claim[] = [
   { ...saferec, text: "SAFERec's frequency module helps", rivals: ["sasrec-basket"] },
-  { ...saferec, text: "SAFERec leads its baselines", rivals: SAFEREC_BASELINES },
+  { ...saferec, text: "SAFERec leads its baselines (the paper concedes TaoBao)", rivals: SAFEREC_BASELINES },
   {
     ...saferec,
     text: "SAFERec lists more new items",

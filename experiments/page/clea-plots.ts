@@ -2,7 +2,7 @@ import { categoryAxis, guide, heatMap, line, numberAxis, type Point } from "../.
 import { ACCENT, PALETTE } from "../../dist/report/style.js";
 import type { CellFigures } from "../figures.js";
 import { CLEA_SETS } from "../plan.js";
-import { blocks, NOT_RUN, percent, SET_LABELS } from "./markdown.js";
+import { blocks, code, NOT_RUN, percent, SET_LABELS, table } from "./markdown.js";
 import { plot } from "./plot.js";
 import type { Plotter, Results } from "./results.js";
 
@@ -22,24 +22,28 @@ export function learningCurves(results: Results, show: Plotter): string {
       return line(PALETTE[position], points, { name: models[position] });
     });
     const axes = { xAxis: numberAxis("Epoch", { min: 0 }), yAxis: numberAxis("Validation F1@5, %") };
-    const legend = { top: 10, right: 16, icon: "circle" };
+    const legend = { top: 10, right: 16, icon: "circle", itemWidth: 10, itemGap: 18 };
     const svg = plot(SET_LABELS[set], { ...axes, legend, series });
-    const [anchored, anchorless] = curves.map((scores) => {
+    const peaks = curves.map((scores) => {
       const best = Math.max(...scores.map((score) => score ?? 0));
       return `${percent(best)} in epoch ${scores.indexOf(best) + 1}`;
     });
     return {
       image: show(`anchor-${set}`, `Learning curves on ${SET_LABELS[set]}`, svg),
-      peaks: `On ${SET_LABELS[set]} the best score is ${anchored} with the anchor, and ${anchorless} without.`,
+      row: [SET_LABELS[set], ...peaks],
     };
   });
   return blocks(
     "### Learning with and without the anchor",
-    "The paper finds that the anchor makes CLEA converge faster and higher. " +
-      (drawn.length > 0 ? drawn.map(({ peaks }) => peaks).join(" ") : `Here: ${NOT_RUN}.`),
+    "The paper finds that the anchor makes CLEA converge faster and higher. The first stage is the same in both. " +
+      "After it, only the encoder's epochs are validated, on a shortlist.",
     drawn.map(({ image }) => image).join(" "),
-    drawn.length > 0 &&
-      "The first stage is the same in both. After it, only the encoder's epochs are validated, on a shortlist.",
+    drawn.length > 0
+      ? table(
+          ["Best validation F1@5", ...models.map(code)],
+          drawn.map(({ row }) => row),
+        )
+      : `Here: ${NOT_RUN}.`,
   );
 }
 
@@ -49,7 +53,7 @@ export function sweeps(results: Results, show: Plotter): string {
     if (cells.length === 0) return `Here: ${NOT_RUN}.`;
     const ranked = byF1(cells);
     const [best, worst] = [ranked[0], ranked.at(-1)!].map((cell) => `${percent(cell.metrics[F1])} at ${setting(cell)}`);
-    return `Here F1@5 runs from ${worst} to ${best}.`;
+    return `Here F1@5 runs from ${worst} to ${best}, which is good to ±${percent(ranked[0].margins[F1])}.`;
   };
   const every = grid[0]?.options.annealEvery;
   return blocks(

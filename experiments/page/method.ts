@@ -89,10 +89,10 @@ export function rerunSection({ machine, cells }: Figures): string {
     ].join("\n"),
     bullets(
       "Run it in a clone. The folder holds the [data sets](data-sets.md#files); a missing one's cells say “not run”.",
-      `The cells of this page took ${minutes.toFixed(0)} minutes of processor time (${machine}).`,
+      `The cells of this page took ${minutes.toFixed(0)} minutes of processor time (${machine}). ` +
+        "Other [backends](compute.md) round differently, which moves a trained model's figures as another seed would.",
       "`--full` scores all customers on whole histories, gives SAFERec and its baselines 50 trials each, tunes the " +
-        "width of CLEA and its learned baselines, uses CLEA's `authors` preset, and runs " +
-        "the paper's whole temperature grid. Expect days.",
+        "width of CLEA and its learned baselines, and uses CLEA's `authors` preset. We have not run it; expect days.",
       "[`results/cells.jsonl`](results/cells.jsonl) has each cell's settings, figures, p-values, validation curve and " +
         "seconds. The plan is `experiments/plan.ts`, and this page's text is in `experiments/page/`.",
       "Finished cells wait in `.papers/cache` with their values per customer, keyed by the data and the settings. " +

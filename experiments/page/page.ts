@@ -21,7 +21,7 @@ export function resultsPage(figures: Figures): { markdown: string; plots: Map<st
     "<!-- Written by `npm run papers`. Edit experiments/page/, not this file. -->",
     "# Results",
     "The experiments of the [SAFERec](models/saferec.md) and [CLEA](models/clea.md) papers, run again with our own " +
-      "implementations on [other copies of their data](#how-the-data-differs). A claim that fails here may still hold " +
+      "implementations on [other copies of their data](#how-the-data-differs). Each verdict rests on single runs, and a claim that fails here may still hold " +
       "on the authors' data and tuning." +
       (isQuickClea(results)
         ? " **CLEA here is [a cheaper variant](#the-authors-settings) of the authors' model.**"
@@ -36,6 +36,7 @@ export function resultsPage(figures: Figures): { markdown: string; plots: Map<st
         "correction for the other rows of the table. † marks a difference that is not: from the paper's own model, " +
         "or in the shop's table from `gp-pop`.",
       "Each cell is one training run. The tests cover the variation between customers, not that between runs.",
+      "The defaults of `cadence` were chosen on validation baskets of these six sets, an advantage that most models lack.",
       "Training stops by validation baskets. “(cap)” marks a run that reached its limit of epochs first.",
     ),
     shopSection(results, show),

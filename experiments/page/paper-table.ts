@@ -45,5 +45,6 @@ export function paperTable(paper: Paper, cells: Table, rows: readonly string[]):
     ...metrics.map((metric) => paperFigure(paper, cells, rows, row, metric)),
     cells.rows.has(row) ? effortOf(cells.rows.get(row)!) : "",
   ]);
-  return table(["Model", ...metrics.map(metricLabel), "Training"], body);
+  // The break keeps eight columns within a page's width.
+  return table(["Model", ...metrics.map((metric) => metricLabel(metric).replace("@", "<br>@")), "Training"], body);
 }

@@ -44,7 +44,7 @@ function leadCount(results: Results): string | false {
   return (
     figures.length > 0 &&
     `Of the paper's seven models, SAFERec is highest in ${ours.length} of the ${figures.length} figures of Recall ` +
-      `and NDCG (hits) here, and in ${theirs.length} in the paper, whose text concedes TaoBao.`
+      `and NDCG (hits) here, and in ${theirs.length} in the paper.`
   );
 }
 

@@ -1,7 +1,8 @@
+import type { EChartsOption } from "echarts";
 import { metricLabel } from "../../dist/evaluation/metrics.js";
 import { YARDSTICK } from "../../dist/models/registry.js";
-import { dots, guide, logAxis, numberAxis } from "../../dist/report/charts.js";
-import { ACCENT, INK } from "../../dist/report/style.js";
+import { categoryAxis, numberAxis } from "../../dist/report/charts.js";
+import { ACCENT, MUTED, YARDSTICK_GREY } from "../../dist/report/style.js";
 import { counted } from "../../dist/runtime/text.js";
 import { METRICS } from "../figures.js";
 import { SHOP_TABLE } from "../plan.js";
@@ -12,9 +13,6 @@ import type { Plotter, Results, Table } from "./results.js";
 
 const RECALL = "recall@10";
 const COMPARISONS = SHOP_TABLE.length - 1;
-
-/** The plot's logarithmic axis needs a floor, for models that take no measurable time. */
-const LEAST_SECONDS = 0.1;
 
 const seconds = (value: number): string => value.toFixed(value < 10 ? 1 : 0);
 const shopTable = (results: Results): Table => results("shop", "online-retail");
@@ -55,7 +53,7 @@ export function shopSection(results: Results, show: Plotter): string {
     "Every model at its defaults on Online Retail, under the [`time` protocol](evaluation.md#protocols), the closest " +
       `to real use: it learns from orders before ${cutoffDate}, and ranks the whole catalogue for each returning ` +
       `customer's next order. ${captionOf(cells, ranked[0], RECALL)}`,
-    show("shop", "Recall@10 against time, for every model", costPlot(cells)),
+    show("shop", "Recall@10 and time of every model", recallBars(cells, ranked)),
     table(
       ["Model", recall, `Over ${code(YARDSTICK)}`, ...others, "Fit, s", "Lists, s", "Training"],
       [...rows, ...missing],
@@ -65,20 +63,16 @@ export function shopSection(results: Results, show: Plotter): string {
   );
 }
 
-function costPlot(cells: Table): string {
-  const names = [...cells.rows.keys()];
-  const points = [...cells.rows.values()].map(({ fitSeconds, scoreSeconds, metrics }): [number, number] => [
-    Math.max(LEAST_SECONDS, fitSeconds + scoreSeconds),
-    100 * metrics[RECALL],
-  ]);
-  const times = points.map(([time]) => time);
-  const xAxis = logAxis("Seconds to fit and to list, at least 0.1", times) as { min: number; max: number };
-  const yardstick = 100 * cells.value(YARDSTICK, RECALL)!;
-  const formatter = ({ dataIndex }: { dataIndex: number }): string => names[dataIndex];
-  const labels = {
-    label: { show: true, position: "right", color: INK, fontSize: 11, formatter },
-    labelLayout: { moveOverlap: "shiftY" },
+function recallBars(cells: Table, ranked: string[]): string {
+  const data = ranked.map((row) => {
+    const { metrics, fitSeconds, scoreSeconds } = cells.rows.get(row)!;
+    const itemStyle = { color: row === YARDSTICK ? YARDSTICK_GREY : ACCENT };
+    return { value: 100 * metrics[RECALL], itemStyle, label: { formatter: `${seconds(fitSeconds + scoreSeconds)} s` } };
+  });
+  const option: EChartsOption = {
+    xAxis: numberAxis("Recall@10, %", { min: 0 }),
+    yAxis: categoryAxis("", ranked, { inverse: true, splitLine: { show: false } }),
+    series: { type: "bar", data, silent: true, label: { show: true, position: "right", color: MUTED } },
   };
-  const series = [guide([xAxis.min, xAxis.max].map((time) => [time, yardstick])), dots(ACCENT, points, labels)];
-  return plot("Accuracy against time on Online Retail", { xAxis, yAxis: numberAxis("Recall@10, %"), series }, 760, 460);
+  return plot("Recall@10, and the seconds to fit and to list", option, 640, 100 + 18 * ranked.length);
 }
