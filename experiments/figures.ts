@@ -35,8 +35,8 @@ export interface CellFigures
   groups?: { label: string; customers: number; f1: number }[];
   /** One per epoch that ran; null where it was not validated. */
   validation: (number | null)[];
-  fitSeconds: number;
-  scoreSeconds: number;
+  /** By the clock, so only in the shop's table, which is meant to have the machine to itself. */
+  seconds?: { fit: number; lists: number };
 }
 
 export interface Figures {
@@ -69,8 +69,7 @@ export function figuresOf(outcomes: ReadonlyMap<Cell, Outcome>): Figures {
       p: Object.fromEntries(tests),
       ...(id.startsWith("clea/") && { groups }),
       validation: result.epochs.map(({ validation }) => validation ?? null),
-      fitSeconds: result.fitSeconds!,
-      scoreSeconds: result.scoreSeconds!,
+      ...(id.startsWith("shop/") && { seconds: { fit: result.fitSeconds!, lists: result.scoreSeconds! } }),
       ...rest,
     };
   });

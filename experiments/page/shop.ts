@@ -28,7 +28,7 @@ export function shopVerdict(results: Results): string | false {
   return (
     `**For a shop:** of ${counted(ranked.length, "model")} on [a gift shop's newest orders](#which-model-for-a-shop), ` +
     `${code(ranked[0])} has the highest Recall@10, ${percent(best.metrics[RECALL])}%, and fits in ` +
-    `${seconds(best.fitSeconds)} s. “Most often bought” (${code(YARDSTICK)}) has ` +
+    `${seconds(best.seconds!.fit)} s. “Most often bought” (${code(YARDSTICK)}) has ` +
     `${percent(cells.value(YARDSTICK, RECALL)!)}%, and is significantly beaten by ${listed(ahead.map(code)) || "none"}.`
   );
 }
@@ -43,7 +43,15 @@ export function shopSection(results: Results, show: Plotter): string {
     const level = row !== YARDSTICK && !cells.differs(row, YARDSTICK, RECALL, COMPARISONS);
     const gain = row === YARDSTICK ? "" : signedPercent(gainOf(cells, row)) + (level ? "†" : "");
     const [recall, ...others] = METRICS.time.map((metric) => percent(cell.metrics[metric]));
-    return [code(row), recall, gain, ...others, seconds(cell.fitSeconds), seconds(cell.scoreSeconds), effortOf(cell)];
+    return [
+      code(row),
+      recall,
+      gain,
+      ...others,
+      seconds(cell.seconds!.fit),
+      seconds(cell.seconds!.lists),
+      effortOf(cell),
+    ];
   });
   const missing = SHOP_TABLE.filter((row) => !cells.rows.has(row)).map((row) => [code(row), NOT_RUN]);
   const [recall, ...others] = METRICS.time.map(metricLabel);
@@ -65,9 +73,9 @@ export function shopSection(results: Results, show: Plotter): string {
 
 function recallBars(cells: Table, ranked: string[]): string {
   const data = ranked.map((row) => {
-    const { metrics, fitSeconds, scoreSeconds } = cells.rows.get(row)!;
+    const { metrics, seconds: taken } = cells.rows.get(row)!;
     const itemStyle = { color: row === YARDSTICK ? YARDSTICK_GREY : ACCENT };
-    return { value: 100 * metrics[RECALL], itemStyle, label: { formatter: `${seconds(fitSeconds + scoreSeconds)} s` } };
+    return { value: 100 * metrics[RECALL], itemStyle, label: { formatter: `${seconds(taken!.fit + taken!.lists)} s` } };
   });
   const option: EChartsOption = {
     xAxis: numberAxis("Recall@10, %", { min: 0 }),
