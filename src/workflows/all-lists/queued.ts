@@ -1,15 +1,8 @@
 import { inOrder } from "../../runtime/in-order.js";
 import { checkpoint } from "../../runtime/task.js";
 import { customerShards, DEFAULT_K, type CustomerBasket, type RecommendOptions } from "../recommend.js";
-import { TrainedModel, type ModelContents } from "../trained-model.js";
-import { plainOptions, shardText, type TextLayout } from "./shards.js";
-
-/** What the jobs of one run share. With a `layout` they answer in text, which spares the caller that work too. */
-export interface ListsData {
-  contents: ModelContents;
-  options: RecommendOptions;
-  layout?: TextLayout;
-}
+import { TrainedModel } from "../trained-model.js";
+import { plainOptions, shardText, type ListsData, type TextLayout } from "./shards.js";
 
 /** From `first` up to, but not including, `end`. */
 interface ShardRange {

@@ -1,26 +1,26 @@
+import type { Pieces } from "../../runtime/threads.js";
 import { basketRows } from "../basket-table.js";
-import type { CustomerBasket, RecommendOptions } from "../recommend.js";
+import { customerShards, type CustomerBasket, type RecommendOptions } from "../recommend.js";
 import { rowsAsText, type TextFormat } from "../table-file.js";
-import type { ModelContents } from "../trained-model.js";
+import type { ModelContents, TrainedModel } from "../trained-model.js";
 
 export interface TextLayout {
   columns: string[];
   format: TextFormat;
 }
 
-/** What every thread needs. Each takes the next shard that nobody has, and the main thread writes them in order. */
-export interface Assignment extends TextLayout {
+/** What another thread or a queue's worker needs. With a `layout` it answers in text, which spares the caller that work. */
+export interface ListsData {
   contents: ModelContents;
   options: RecommendOptions;
-  /** Shared: how many shards have been {@link TAKEN} and {@link WRITTEN}. */
-  counters: Int32Array;
+  layout?: TextLayout;
 }
 
-export const TAKEN = 0;
-export const WRITTEN = 1;
-
-/** No thread works further ahead of the output than this many shards, so a slow reader costs no memory. */
-export const LOOK_AHEAD = 64;
+/** Each shard of customers as text. */
+export function textShards(model: TrainedModel, options: RecommendOptions, layout: TextLayout): Pieces<string> {
+  const { count, basketsOf } = customerShards(model, options);
+  return { count, work: (shard) => shardText(basketsOf(shard), layout) };
+}
 
 export function shardText(baskets: CustomerBasket[], { columns, format }: TextLayout): string {
   return rowsAsText(baskets.flatMap(basketRows), columns, format);

@@ -1,14 +1,13 @@
-import { EventEmitter, once } from "node:events";
-import { Worker } from "node:worker_threads";
 import { setThreads } from "../../compute/backend.js";
 import { checkpoint } from "../../runtime/task.js";
+import { onThreads } from "../../runtime/threads.js";
 import { basketTable } from "../basket-table.js";
-import { customerShards, type RecommendOptions } from "../recommend.js";
+import type { RecommendOptions } from "../recommend.js";
 import type { Table } from "../table-file.js";
 import type { TrainedModel } from "../trained-model.js";
 import { queuedShards } from "./queued.js";
 import { recommendAll, type RecommendAllOptions } from "./recommend-all.js";
-import { LOOK_AHEAD, plainOptions, shardText, TAKEN, WRITTEN, type Assignment, type TextLayout } from "./shards.js";
+import { plainOptions, textShards, type ListsData, type TextLayout } from "./shards.js";
 
 /** A thread takes about as long to start as this many shards take to list. */
 const SHARDS_PER_THREAD = 16;
@@ -36,41 +35,18 @@ async function* threadedText(
   threads: number,
 ): AsyncGenerator<string> {
   const { contents } = model;
-  const shards = customerShards(model, options);
-  const counters = new Int32Array(new SharedArrayBuffer(8));
-  const assignment: Assignment = { contents, options: plainOptions(options), ...layout, counters };
+  const shards = textShards(model, options, layout);
+  const data: ListsData = { contents, options: plainOptions(options), layout };
   const lanes = Math.min(
     threads,
     shards.count / SHARDS_PER_THREAD,
     MOST_PURCHASES / contents.orders.histories.items.length,
   );
-
-  const ready = new Map<number, string>();
-  const news = new EventEmitter();
-  let failure: Error | undefined;
-  const workers = Array.from({ length: lanes - 1 }, () =>
-    new Worker(new URL("./worker.js", import.meta.url), { workerData: assignment })
-      .on("message", ([shard, text]: [number, string]) => news.emit("news", ready.set(shard, text)))
-      .on("error", (error) => news.emit("news", (failure = error))),
-  );
-  if (workers.length > 0) setThreads(1);
+  const helpers = { count: lanes - 1, script: new URL("./worker.js", import.meta.url), data };
+  if (lanes >= 2) setThreads(1);
   try {
-    for (let wanted = 0; wanted < shards.count;) {
-      await checkpoint(options, "recommending", wanted, shards.count);
-      if (failure) throw failure;
-      const text = ready.get(wanted);
-      if (text !== undefined) {
-        ready.delete(wanted);
-        yield text;
-        Atomics.store(counters, WRITTEN, ++wanted);
-        Atomics.notify(counters, WRITTEN);
-      } else if (Atomics.load(counters, TAKEN) < Math.min(shards.count, wanted + LOOK_AHEAD)) {
-        const shard = Atomics.add(counters, TAKEN, 1);
-        if (shard < shards.count) ready.set(shard, shardText(shards.basketsOf(shard), assignment));
-      } else await once(news, "news");
-    }
+    yield* onThreads(shards, helpers, (done) => checkpoint(options, "recommending", done, shards.count));
   } finally {
-    await Promise.all(workers.map((worker) => worker.terminate()));
     setThreads(threads);
   }
 }

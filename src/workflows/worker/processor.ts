@@ -5,7 +5,8 @@ import { resolveOptions } from "../../models/options.js";
 import { registeredModels } from "../../models/registry.js";
 import { processorOf } from "../../queue/processor.js";
 import { InputError } from "../../runtime/errors.js";
-import { shardHandler, type ListsData } from "../all-lists/queued.js";
+import { shardHandler } from "../all-lists/queued.js";
+import type { ListsData } from "../all-lists/shards.js";
 
 export default processorOf((shared: { split: JobData } | ListsData) => {
   if ("split" in shared) {
