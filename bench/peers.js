@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Option, program } from "commander";
 import { usableCores } from "../dist/compute/cores.js";
+import { markdownGrid } from "../dist/report/text-tables.js";
 import { median } from "../dist/runtime/arrays.js";
 import cadence from "./cases/cadence.js";
 import { clea, saferec, saferecPublished } from "./cases/networks.js";
@@ -87,10 +88,9 @@ for (const name of cases) {
     shareOfPeak(side.name, turns[index], peaks),
   ]);
   const header = ["", "Seconds", `Times ${sides[peer].name}`, "Peak MB", "Recall@10", "Share of peak"];
-  const table = [header, header.map((_, column) => (column ? "--:" : "---")), ...rows];
   const width = rows.some((row) => row.at(-1)) ? header.length : header.length - 1;
   console.log(`\n### ${title}\n\nThe aim is ${target} times.\n`);
-  for (const row of table) console.log(`| ${row.slice(0, width).join(" | ")} |`);
+  console.log(markdownGrid(header.slice(0, width), rows));
 }
 const peakOf = (kind) =>
   `${spread(

@@ -1,5 +1,7 @@
 import type { SetName } from "../cell.js";
 
+export { markdownGrid as table } from "../../dist/report/text-tables.js";
+
 export const NOT_RUN = "not run";
 
 export const SET_LABELS: Record<SetName, string> = {
@@ -18,12 +20,6 @@ export function blocks(...parts: (string | false | undefined)[]): string {
 
 export function bullets(...items: (string | false | undefined)[]): string {
   return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
-}
-
-/** The first `textColumns` are set left, and the others, which hold figures, right. Short rows are filled up. */
-export function table(head: readonly string[], rows: readonly string[][], textColumns = 1): string {
-  const rule = head.map((_, column) => (column < textColumns ? "---" : "---:"));
-  return [head, rule, ...rows].map((cells) => `| ${head.map((_, at) => cells[at] ?? "").join(" | ")} |`).join("\n");
 }
 
 export const code = (text: string): string => `\`${text}\``;

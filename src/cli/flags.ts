@@ -30,6 +30,10 @@ export function threadsFlag(): Option {
   return new Option("--threads <n>", "how many threads to use (default: one per core)").argParser(wholeNumber(1, 256));
 }
 
+export function queueFlag(description = "have `basketcast worker` processes do the work"): Option {
+  return new Option("--queue <url>", `${description}, through Redis at redis://HOST:PORT`);
+}
+
 export function forceFlag(): Option {
   return new Option("--force", "go ahead with a model that is expected to take days or run out of memory");
 }

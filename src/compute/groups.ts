@@ -1,4 +1,4 @@
-import type { Groups } from "../runtime/arrays.js";
+import { range, type Groups } from "../runtime/arrays.js";
 
 /** Where each of consecutive groups begins, followed by where the last one ends. */
 export function startsOf(lengths: ArrayLike<number>): Int32Array {
@@ -16,6 +16,9 @@ export function groupsOf(lists: readonly ArrayLike<number>[]): Groups {
   for (const list of lists) for (let i = 0; i < list.length; i++) members[next++] = list[i];
   return { start, members };
 }
+
+/** Each member in a group of its own. */
+export const singly = (members: Int32Array): Groups => ({ start: range(members.length + 1), members });
 
 /** The offsets of several runs of groups, as those of one. */
 export function joinStarts(starts: readonly Int32Array[]): Int32Array {

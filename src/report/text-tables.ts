@@ -29,6 +29,12 @@ function cellsIn(dialect: Dialect, evaluation: Results): { head: string[]; rows:
 
 export const markdownText = (text: string): string => text.replace(/[\\`*_[\]<>|&~$]/g, "\\$&");
 
+/** The first `textColumns` are set left, and the others, which hold figures, right. Short rows are filled up. */
+export function markdownGrid(head: readonly string[], rows: readonly string[][], textColumns = 1): string {
+  const rule = head.map((_, column) => (column < textColumns ? "---" : "---:"));
+  return [head, rule, ...rows].map((cells) => `| ${head.map((_, at) => cells[at] ?? "").join(" | ")} |`).join("\n");
+}
+
 export function markdownTable(evaluation: Results): string {
   const dialect: Dialect = {
     escape: markdownText,
@@ -36,8 +42,7 @@ export function markdownTable(evaluation: Results): string {
     tied: (text) => `${text}†`,
   };
   const { head, rows, caption } = cellsIn(dialect, evaluation);
-  const rule = head.map((_, column) => (column === 0 ? "---" : "---:"));
-  return `${[head, rule, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n")}\n\n${caption}\n`;
+  return `${markdownGrid(head, rows)}\n\n${caption}\n`;
 }
 
 const LATEX_ESCAPES: Record<string, string> = {

@@ -3,7 +3,7 @@ import { threadCount } from "../../compute/backend.js";
 import { InputError } from "../../runtime/errors.js";
 import { addBasketFlags, openInputs, showTable, type BasketFlags } from "../basket-output.js";
 import { notify, terminalTask } from "../terminal.js";
-import { queueFlag } from "./worker.js";
+import { queueFlag } from "../flags.js";
 
 interface Flags extends BasketFlags {
   customer?: string;

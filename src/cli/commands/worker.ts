@@ -1,10 +1,6 @@
-import { Option, type Command } from "commander";
-import { threadsFlag } from "../flags.js";
+import type { Command } from "commander";
+import { queueFlag, threadsFlag } from "../flags.js";
 import { notify } from "../terminal.js";
-
-export function queueFlag(description = "have `basketcast worker` processes do the work"): Option {
-  return new Option("--queue <url>", `${description}, through Redis at redis://HOST:PORT`);
-}
 
 export function addWorkerCommand(program: Command): void {
   program

@@ -1,6 +1,7 @@
-import { range, type Groups } from "../../runtime/arrays.js";
+import type { Groups } from "../../runtime/arrays.js";
 import { accumulate, needsGradient, record, untracked } from "../autograd.js";
 import { keptColumns, NO_INDICES, NO_MATRIX } from "../backends/kernels.js";
+import { singly } from "../groups.js";
 import { empty, kernels, requireShapes, type Tensor } from "../tensor.js";
 import { multiply, softplus, subtract } from "./elementwise.js";
 import { matmul, sum } from "./products.js";
@@ -30,8 +31,7 @@ export function catalogueScores({ states, items, bias, extra }: Logits): Tensor 
 
 /** ln softmax(logits) at each example's target items (a group per example, or one item each): [targets, 1]. */
 export function logProbabilities({ states, items, bias, extra }: Logits, wanted: Groups | Int32Array): Tensor {
-  const { start, members } =
-    wanted instanceof Int32Array ? { start: range(wanted.length + 1), members: wanted } : wanted;
+  const { start, members } = wanted instanceof Int32Array ? singly(wanted) : wanted;
   requireShapes(start.length - 1 === states.rows, `logProbabilities of ${start.length - 1} examples`, states);
   const cells = [extra?.cells.start ?? new Int32Array(start.length), extra?.cells.members ?? NO_INDICES] as const;
   const inputs = [states, items, bias, extra?.values];

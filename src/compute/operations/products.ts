@@ -10,7 +10,7 @@ export interface ProductOptions {
 }
 
 /** Adds a·b to the gradient of `x`. */
-export function accumulateProduct(x: Tensor, a: Tensor, transposeA: boolean, b: Tensor, transposeB: boolean): void {
+function accumulateProduct(x: Tensor, a: Tensor, transposeA: boolean, b: Tensor, transposeB: boolean): void {
   if (!x.tracked) return;
   const start = x.gradient ?? NO_MATRIX;
   kernels().matmul((x.gradient ??= empty(x.rows, x.columns)), a, transposeA, b, transposeB, start);

@@ -15,12 +15,12 @@ import {
   ownersOf,
   relu,
   segmentSums,
+  singly,
   sliceRows,
   softplus,
   subtract,
   type Tensor,
 } from "../../compute/index.js";
-import { range, type Groups } from "../../runtime/arrays.js";
 import type { Batch } from "./batches.js";
 import { splitBy, type Clea, type Encoder, type WeightedView } from "./network.js";
 import type { CleaOptions } from "./options.js";
@@ -81,8 +81,6 @@ export function denoisingLoss(
 
 /** The mean of −ln σ(higher − lower). */
 const rankingLoss = (higher: Tensor, lower: Tensor): Tensor => mean(softplus(subtract(lower, higher)));
-
-const singly = (members: Int32Array): Groups => ({ start: range(members.length + 1), members });
 
 const wholeView = ({ start, baskets }: Contexts): WeightedView => ({
   start,

@@ -74,10 +74,9 @@ export async function evaluate(orders: Orders, options: EvaluateOptions = {}): P
   const cutoffs = [...new Set([...asked, metric.k])];
   const k = Math.max(...cutoffs);
   const seeds = Array.from({ length: options.seeds ?? 1 }, (_, later) => (options.seed ?? DEFAULT_SEED) + later);
-  const runsOf = (model: string): number => (findModel(model).fit ? seeds.length : 1);
   const plans = choices.map((choice) => ({
     ...choice,
-    runs: runsOf(choice.model),
+    runs: seedsOf(choice.model, seeds).length,
     lists: split.test.customers.length,
   }));
   checkAffordable(split.training, plans, options);
@@ -130,6 +129,9 @@ function withYardstick(models: readonly (string | ModelChoice)[]): Required<Mode
   return present ? choices : [...choices, ...withYardstick([YARDSTICK])];
 }
 
+/** A model without training has nothing that a seed could change. */
+const seedsOf = (model: string, seeds: number[]): number[] => (findModel(model).fit ? seeds : seeds.slice(0, 1));
+
 /** Each choice in turn, once all of its seeds have been run. */
 async function* entrantsOf(
   { run, width }: JobRunner,
@@ -138,11 +140,9 @@ async function* entrantsOf(
   { seeds, k }: { seeds: number[]; k: number },
 ): AsyncGenerator<Entrant> {
   const jobs = choices.map(({ model, options }): Job[] => {
-    const { fit, probabilities } = findModel(model);
     // Sampled candidates always hold the target, so their hit rates are not the probabilities of anything.
-    const forecast = probabilities && !split.test.candidates;
-    // A model without training has nothing that a seed could change.
-    return (fit ? seeds : seeds.slice(0, 1)).map((seed) => ({ model, options, k, forecast, seed }));
+    const forecast = findModel(model).probabilities && !split.test.candidates;
+    return seedsOf(model, seeds).map((seed) => ({ model, options, k, forecast, seed }));
   });
   const results = inOrder(jobs.flat(), () => width, run);
   for (const [position, { model, options, label }] of choices.entries()) {

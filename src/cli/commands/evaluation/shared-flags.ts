@@ -7,9 +7,8 @@ import type { OptionValues } from "../../../models/model.js";
 import { checkWritable } from "../../../runtime/atomic-file.js";
 import { InputError } from "../../../runtime/errors.js";
 import type { RunOptions } from "../../../workflows/evaluation/options.js";
-import { forceFlag, jsonFlag, seedFlag, threadsFlag, wholeNumber } from "../../flags.js";
+import { forceFlag, jsonFlag, queueFlag, seedFlag, threadsFlag, wholeNumber } from "../../flags.js";
 import { addOrdersInput, type OrdersFlags } from "../../orders-input.js";
-import { queueFlag } from "../worker.js";
 
 export interface SplitFlags extends OrdersFlags, SplitOptions {
   minCount?: number;
